@@ -95,7 +95,7 @@ def serve(
     listener = _listen(host, port)
     token = secrets.token_urlsafe(16) if needs_token and not _is_local(host) else ""
     server = waitress.create_server(
-        build_app(host, read_only, token).server, sockets=[listener], threads=8
+        build_app(host, read_only, token).server, sockets=[listener], threads=32
     )
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"

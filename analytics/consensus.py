@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,9 @@ from analytics.parallel import THREADS, Progress, in_parallel, unwatched
 
 SHARE_DRAWN = 0.8
 BATCH = 25
+BLOCK_VALUES = 1_000_000
 MOST_SAMPLES = 5000
+WORKING_BYTES = 300 * 2**20  # Each thread holds the distances of one draw.
 MOST_DRAWS = 10_000
 
 # A range of draws to their samples and their dropped genes, a row a draw.
@@ -19,26 +22,41 @@ Draws = Callable[[range], tuple[np.ndarray, np.ndarray]]
 
 @dataclass(frozen=True)
 class Consensus:
-    """How often each two samples were drawn, and clustered together at k = 2, 3, ..."""
+    """`labels` are k x samples x draws, for k = 2, 3, ...; 0 where a sample was not drawn."""
 
-    drawn: np.ndarray
-    together: np.ndarray
+    labels: np.ndarray
 
     @property
     def ks(self) -> range:
-        return range(2, len(self.together) + 2)
+        return range(2, len(self.labels) + 2)
+
+    @cached_property
+    def drawn(self) -> np.ndarray:
+        """How often each two samples were both drawn."""
+        return ward.count_together(np.minimum(self.labels[0], 1, order="C"))
+
+    def together(self, k: int) -> np.ndarray:
+        return ward.count_together(np.ascontiguousarray(self.labels[k - 2]))
 
     def matrix(self, k: int) -> np.ndarray:
-        matrix = self.together[k - 2] / np.maximum(self.drawn, 1)
+        matrix = self.together(k) / np.maximum(self.drawn, 1)
         np.fill_diagonal(matrix, 1)
         return matrix
 
 
 def most_variable(log2: np.ndarray, count: int) -> np.ndarray:
     """Samples x genes: the complete genes with the largest median absolute deviation, z-scored."""
-    log2 = log2[np.isfinite(log2).all(axis=1) & (log2.max(axis=1) > log2.min(axis=1))]
-    deviation = _row_medians(np.abs(log2 - _row_medians(log2)[:, None]))
-    return z_scores(log2[np.argsort(-deviation, kind="stable")[:count]].T.astype(np.float64))
+
+    def deviations(block: np.ndarray) -> np.ndarray:
+        usable = np.isfinite(block).all(axis=1) & (block.max(axis=1) > block.min(axis=1))
+        with np.errstate(invalid="ignore"):
+            return np.where(usable, _row_medians(np.abs(block - _row_medians(block)[:, None])), -1)
+
+    deviation = np.concatenate(
+        in_parallel(deviations, np.array_split(log2, log2.size // BLOCK_VALUES + 1))
+    )
+    rows = np.argsort(-deviation, kind="stable")[: min(count, (deviation >= 0).sum())]
+    return z_scores(log2[rows].T.astype(np.float64))
 
 
 def _row_medians(values: np.ndarray) -> np.ndarray:
@@ -72,8 +90,7 @@ def cluster_draws(
     largest_k: int,
     progress: Progress = unwatched,
     threads: int = THREADS,
-) -> np.ndarray:
-    """Cluster labels as k x samples x draws; 0 where a sample was not drawn."""
+) -> Consensus:
     all_products, all_sums = values @ values.T, values.sum(axis=1)
 
     def cluster(batch: range) -> np.ndarray:
@@ -91,10 +108,6 @@ def cluster_draws(
         return labels
 
     batches = [range(start, min(start + BATCH, count)) for start in range(0, count, BATCH)]
-    return np.concatenate(in_parallel(cluster, batches, progress, threads)).transpose(1, 2, 0)
-
-
-def tally(labels: np.ndarray) -> Consensus:
-    layers = [np.minimum(labels[0], 1), *labels]
-    counts = in_parallel(lambda layer: ward.count_together(np.ascontiguousarray(layer)), layers)
-    return Consensus(counts[0], np.stack(counts[1:]))
+    threads = min(threads, 1 + WORKING_BYTES // all_products.nbytes)
+    labels = np.concatenate(in_parallel(cluster, batches, progress, threads))
+    return Consensus(labels.transpose(1, 2, 0))

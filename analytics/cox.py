@@ -3,21 +3,14 @@
 A frame of patients has `months`, `event` (1 is death) and `stratum`.
 """
 
-import warnings
-
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
-from statsmodels.duration.hazard_regression import PHReg
-from statsmodels.duration.survfunc import survdiff
 
 from analytics.agreement import Z_95
+from analytics.cox_kernel import FEWEST_EVENTS, LARGEST_ERROR, Timeline, derivatives, fit, timeline
 
-FEWEST_EVENTS = 5
-# Terms are 0/1 or per SD. A larger standard error means an interval of over 100,000-fold, as
-# when the likelihood has no maximum.
-LARGEST_ERROR = 3
-COLUMNS = ["hr", "low", "high", "p", "p_proportional", "note"]
+COLUMNS = ["hr", "low", "high", "p", "p_proportional"]
 
 
 def indicators(values: pd.Series, levels: list[str], name: str = "") -> pd.DataFrame:
@@ -28,64 +21,81 @@ def indicators(values: pd.Series, levels: list[str], name: str = "") -> pd.DataF
 
 def fit_cox(patients: pd.DataFrame, terms: pd.DataFrame) -> pd.DataFrame:
     """A row a term: `hr` with its 95% interval and Wald `p`, or a `note` on why it has none."""
-    notes = {}
-    for name, values in terms.items():
-        is_indicator = values.isin([0, 1]).all()
-        if is_indicator and values.any() and not patients["event"][values == 1].any():
-            # Its ratio tends to 0, which for the other terms equals leaving its patients out.
-            notes[name] = "no deaths in this group"
-    kept = ~terms[list(notes)].any(axis=1)
-    patients = patients[kept]
-    patients = patients[patients.groupby("stratum")["event"].transform("max") > 0]
-    for name, values in terms.loc[patients.index].drop(columns=list(notes)).items():
-        if not (values.groupby(patients["stratum"]).nunique() > 1).any():
-            notes[name] = "it does not vary within any stratum"
-        elif values.isin([0, 1]).all() and not patients["event"][values == 0].any():
-            notes[name] = "no deaths in the reference group"
-        elif patients["event"].sum() < FEWEST_EVENTS:
-            notes[name] = f"fewer than {FEWEST_EVENTS} deaths"
-    table = pd.DataFrame(np.nan, pd.Index(terms.columns, name="term"), COLUMNS[:-1])
-    free = terms.loc[patients.index].drop(columns=list(notes))
-    if len(free.columns):
-        table.loc[free.columns] = _estimates(patients, free)
-    failed = dict.fromkeys(table.index[table["hr"].isna()], "the fit did not settle on a value")
-    reasons = failed | notes
-    table["note"] = [f"not estimable: {reasons[t]}" if t in reasons else "" for t in table.index]
-    return table
+    return CoxModel(patients, terms).fit(np.ones(len(patients), bool))
 
 
-def _estimates(patients: pd.DataFrame, terms: pd.DataFrame) -> np.ndarray:
-    design = terms.to_numpy(float)
-    design = design - design.mean(axis=0)
-    strata = pd.factorize(patients["stratum"])[0]
-    months, event = patients["months"].to_numpy(float), patients["event"].to_numpy(float)
-    # A failed fit warns in many ways; each shows below as a missing or runaway estimate.
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            fit = PHReg(months, design, event, strata=strata, ties="efron").fit(maxiter=30)
-            log_hr, error = fit.params, fit.bse
-            proportional = _proportional_hazards(fit.schoenfeld_residuals, fit.cov_params(), months)
-        except np.linalg.LinAlgError:
-            return np.full((design.shape[1], 5), np.nan)
+class CoxModel:
+    """Patients and their terms, sorted once so that many subsets can be fitted."""
+
+    def __init__(self, patients: pd.DataFrame, terms: pd.DataFrame) -> None:
+        self._names, self._time = pd.Index(terms.columns, name="term"), timeline(patients)
+        self._terms = terms.loc[patients.index].to_numpy(float).T.take(self._time.rows, axis=1)
+
+    def fit(self, kept: np.ndarray) -> pd.DataFrame:
+        """As `fit_cox`, on the patients that are marked."""
+        rows = np.flatnonzero(kept[self._time.rows])
+        time, terms = self._time.only(rows), self._terms.take(rows, axis=1)
+        is_indicator = ((terms == 0) | (terms == 1)).all(axis=1)
+        # Such a ratio tends to 0, which for the other terms equals leaving its patients out.
+        deathless = (
+            is_indicator & terms.any(axis=1) & ~(terms.astype(bool) & time.event).any(axis=1)
+        )
+        used = ~terms[deathless].any(axis=0)
+        used &= np.isin(time.stratum, time.stratum[used & time.event])
+        time, terms = time.only(used), terms.compress(used, axis=1)
+        obstacles = {
+            "no deaths in this group": deathless,
+            "it does not vary within any stratum": ~(
+                (np.diff(terms) != 0) & (np.diff(time.stratum) == 0)
+            ).any(axis=1),
+            "no deaths in the reference group": is_indicator
+            & ~((terms == 0) & time.event).any(axis=1),
+            f"fewer than {FEWEST_EVENTS} deaths": np.full(
+                len(terms), time.event.sum() < FEWEST_EVENTS
+            ),
+        }
+        free = ~np.any(list(obstacles.values()), axis=0)
+        estimates = np.full((len(terms), len(COLUMNS)), np.nan)
+        if free.any():
+            estimates[free] = _estimates(time, terms[free])
+        obstacles["the fit did not settle on a value"] = np.isnan(estimates[:, 0])
+        notes = np.select(
+            list(obstacles.values()), [f"not estimable: {why}" for why in obstacles], ""
+        )
+        return pd.DataFrame(estimates, self._names, COLUMNS).assign(note=notes.astype(object))
+
+
+def _estimates(time: Timeline, terms: np.ndarray) -> np.ndarray:
+    terms = terms - terms.mean(axis=1, keepdims=True)
+    try:
+        log_hr, covariance = fit(terms, time)
+    except np.linalg.LinAlgError:  # Some terms repeat each other.
+        return np.full((len(terms), len(COLUMNS)), np.nan)
+    with np.errstate(all="ignore"):  # A runaway estimate is blanked below.
+        error = np.sqrt(np.diag(covariance))
         ratios = np.exp(log_hr[:, None] + np.outer(error, [0, -Z_95, Z_95]))
-    estimates = np.column_stack([ratios, chdtrc(1, (log_hr / error) ** 2), proportional])
+        proportional = _proportional_hazards(time, terms, log_hr, covariance)
+        estimates = np.column_stack([ratios, chdtrc(1, (log_hr / error) ** 2), proportional])
     estimates[~(error < LARGEST_ERROR)] = np.nan
     return estimates
 
 
 def _proportional_hazards(
-    residuals: np.ndarray, covariance: np.ndarray, months: np.ndarray
+    time: Timeline, terms: np.ndarray, log_hr: np.ndarray, covariance: np.ndarray
 ) -> np.ndarray:
     """Grambsch and Therneau's test of a trend in the Schoenfeld residuals over ranked time."""
-    deaths = ~np.isnan(residuals[:, 0])
-    time = pd.Series(months).rank().to_numpy()[deaths]
-    time = time - time.mean()
-    trend = time @ residuals[deaths] @ covariance
-    return chdtrc(1, deaths.sum() * trend**2 / (np.diag(covariance) * (time @ time)))
+    rank = pd.Series(time.months).rank().to_numpy()
+    rank = rank - rank[time.event].mean()
+    trend = derivatives(terms, log_hr, time, rank)[0] @ covariance
+    spread = np.diag(covariance) * (rank[time.event] ** 2).mean()
+    return chdtrc(1, trend**2 / spread)
 
 
 def log_rank(patients: pd.DataFrame, groups: pd.Series) -> float:
     """The stratified test's p-value; NaN without two groups in one stratum, or without deaths."""
+    from statsmodels.duration.survfunc import survdiff  # Slow to import, and often not needed.
+
+    patients = patients[["months", "event", "stratum"]]
     by_stratum = patients.assign(group=groups).groupby("stratum")
     informative = (by_stratum["group"].transform("nunique") > 1) & (
         by_stratum["event"].transform("max") > 0

@@ -26,7 +26,7 @@ def kaplan_meier(patients: pd.DataFrame, groups: pd.Series, order: list[str]) ->
 
     curves = []
     for group in order:
-        members = patients[groups == group]
+        members = patients.loc[groups == group, ["months", "event"]]
         if members.empty:
             continue
         fit = KaplanMeierFitter().fit(members["months"], members["event"])

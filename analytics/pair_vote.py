@@ -37,7 +37,7 @@ def vote(a: np.ndarray, b: np.ndarray, drops_undetected: bool, drops_ties: bool 
     voting = np.isfinite(a) & np.isfinite(b) if drops_undetected else measured
     if drops_ties:
         voting = voting & (a != b)
-    choice = np.where(a > b, 1, -1)
+    choice = np.where(a > b, np.int8(1), np.int8(-1))
     ballots = choice * voting
     margin = ballots.sum(axis=0)
     if len(a) == 1:

@@ -8,7 +8,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 from scipy.special import stdtr
 
-from analytics.consensus import Consensus, cluster_draws, seeded_draws, tally, z_scores
+from analytics.consensus import Consensus, cluster_draws, seeded_draws, z_scores
 from analytics.parallel import Progress, unwatched
 
 CDF_GRID = np.linspace(0, 1, 101)
@@ -36,17 +36,18 @@ class Partition:
 def partition(matrix: np.ndarray, k: int) -> Partition:
     """Cut the average-linkage tree of 1 - consensus into k clusters."""
     pairs = squareform(matrix, checks=False)
-    tree = hierarchy.linkage(1 - pairs, "average")
+    cdf = np.searchsorted(np.sort(pairs), CDF_GRID + 1e-9) / len(pairs)
+    tree = hierarchy.linkage(np.subtract(1, pairs, out=pairs), "average")
     order = hierarchy.leaves_list(tree)
     # Cutting by merge number, not height, gives k clusters even when heights tie.
     steps = np.arange(len(tree), dtype=float)
     clusters = hierarchy.fcluster(tree, len(matrix) - k - 1, "monocrit", monocrit=steps)
     clusters[order] = pd.factorize(clusters[order])[0] + 1
-    same = clusters[:, None] == clusters
-    others = same.sum(axis=1) - 1
-    item = ((matrix * same).sum(axis=1) - 1) / np.where(others, others, np.nan)
+    others = np.bincount(clusters)[clusters] - 1
+    item = (matrix.sum(axis=1, where=clusters[:, None] == clusters) - 1) / np.where(
+        others, others, np.nan
+    )
     by_cluster = np.array([item[clusters == number].mean() for number in range(1, k + 1)])
-    cdf = np.searchsorted(np.sort(pairs), CDF_GRID + 1e-9) / len(pairs)
     return Partition(clusters, order, item, by_cluster, cdf)
 
 
@@ -54,7 +55,10 @@ def ambiguity(consensus: Consensus) -> np.ndarray:
     """PAC for each k: the share of pairs whose consensus is above 0.1 and at most 0.9."""
     drawn = consensus.drawn.astype(np.float32)
     lowest, highest = (np.floor(drawn * share + 1e-3).astype(np.uint16) for share in (0.1, 0.9))
-    unclear = [np.count_nonzero((t > lowest) & (t <= highest)) for t in consensus.together]
+    unclear = [
+        np.count_nonzero((t > lowest) & (t <= highest))
+        for t in map(consensus.together, consensus.ks)
+    ]
     return np.array(unclear) / (len(drawn) * (len(drawn) - 1))
 
 
@@ -68,7 +72,7 @@ def against_one_cluster(
 
     def pac(data: np.ndarray, stream: int) -> np.ndarray:
         draws = seeded_draws(len(data), data.shape[1], (seed, stream))
-        return ambiguity(tally(cluster_draws(data, draws, DRAWS_EACH, largest_k)))
+        return ambiguity(cluster_draws(data, draws, DRAWS_EACH, largest_k))
 
     generator = np.random.default_rng(seed)
     # PAC depends on the number of draws, so the real data get as many as each simulation.

@@ -11,6 +11,7 @@ from data.signatures import find_signature
 from studies import calls
 from studies import concordance as study
 from studies.library import open_library, separate_cohorts
+from studies.selection import tumours
 from studies.wording import agreement
 
 
@@ -49,7 +50,7 @@ def concordance(options: Namespace) -> None:
             results
         )
     print_table(table, chosen[0])
-    note(*(f"{result.cohort.name}: {result.selection.left_out_sentence}" for result in results))
+    note(*(f"{cohort.name}: {tumours(cohort).left_out_sentence}" for cohort in chosen))
     pooled = study.overall(parts, signature, options.raw)
     if pooled.random_effects:
         note(

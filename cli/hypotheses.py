@@ -9,6 +9,7 @@ from cli.question import cohorts_of, follow_up_of, subset_of
 from data.errors import InputError, listed
 from studies import explore as study
 from studies.features import find_feature, lacking
+from studies.findings import findings
 from studies.library import open_library
 from studies.survival import survival
 
@@ -18,9 +19,7 @@ def explore(options: Namespace) -> None:
     cohorts = cohorts_of(options, library)
     hypothesis = study.Hypothesis(cohorts, library.sets, feature, subset_of(options))
     other = find_feature(options.other or study.DEFAULT_OTHER)
-    answers = study.findings(
-        hypothesis, (options.type, options.against), other, follow_up_of(options)
-    )
+    answers = findings(hypothesis, (options.type, options.against), other, follow_up_of(options))
     tables = [
         table.assign(question=key, measure=forest.scale.name)
         for key, answer in answers.items()

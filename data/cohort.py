@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,9 @@ NUMERIC_FIELDS = ("age", "purity", "os_months", "os_event")
 # Original columns that the answers to a blinded review add.
 FIRST_LABEL, SECOND_LABEL = "first label", "second label"
 
-# Entrez ids, or None for every gene, to a genes x samples frame of float32 log2 values.
-ReadGenes = Callable[[Sequence[int] | None], pd.DataFrame]
+# Entrez ids (None for every gene) and the positions of samples, to a new genes x samples frame of
+# float32 log2 values.
+ReadGenes = Callable[[Sequence[int] | None, np.ndarray], pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Cohort:
     provenance: Provenance = field(compare=False, repr=False)
     samples: pd.DataFrame = field(compare=False, repr=False)
     original: pd.DataFrame = field(compare=False, repr=False)
-    expression: ReadGenes = field(compare=False, repr=False)
+    read: ReadGenes = field(compare=False, repr=False)
     cells: Callable[[Sequence[int] | None], Cells] | None = field(
         default=None, compare=False, repr=False
     )
@@ -66,25 +68,56 @@ class Cohort:
         """The cohorts of a set, or else this one."""
         return self.members or (self,)
 
+    @property
+    def genes(self) -> pd.Index:
+        return self.expression(None, []).index
+
+    def _positions(self, samples: Sequence[str] | None) -> np.ndarray:
+        names = self.samples.index
+        found = np.arange(len(names)) if samples is None else names.get_indexer_for(list(samples))
+        if (found < 0).any():
+            raise KeyError(f"{self.name} lacks some of these samples")
+        return found
+
+    def expression(
+        self, genes: Sequence[int] | None = None, samples: Sequence[str] | None = None
+    ) -> pd.DataFrame:
+        return self.read(genes, self._positions(samples))
+
     def measured(
         self, genes: Sequence[int] | None = None, samples: Sequence[str] | None = None
     ) -> pd.DataFrame:
         """Expression that compares between samples: not detected becomes the sample's floor,
         and its depth is taken out."""
-        stored = self.expression(genes)
-        names = self.samples.index
-        columns = np.arange(len(names)) if samples is None else names.get_indexer_for(list(samples))
-        if (columns < 0).any():
-            raise KeyError(f"{self.name} lacks some of these samples")
-        values = stored.to_numpy().take(columns, axis=1)
+        columns = self._positions(samples)
+        log2 = self.read(genes, columns)
+        values = log2.to_numpy()
         np.maximum(values, self.samples["floor"].to_numpy(np.float32)[columns], out=values)
         values -= self.samples["offset"].to_numpy(np.float32)[columns]
-        return pd.DataFrame(values, stored.index, names[columns])
+        return pd.DataFrame(values, log2.index, log2.columns)
+
+    def complete(self, samples: Sequence[str], varying: bool = False) -> pd.DataFrame:
+        """`measured`, for the genes that have no gap and, if asked, vary among these samples."""
+        log2 = self.measured(samples=samples)
+        values = log2.to_numpy()
+        spread = np.ptp(values, axis=1)
+        rows = np.flatnonzero(spread > 0 if varying else spread >= 0)
+        for place in np.flatnonzero(rows != np.arange(len(rows))):  # In place: it may be large.
+            values[place] = values[rows[place]]
+        return pd.DataFrame(values[: len(rows)], log2.index[rows], log2.columns)
 
     @property
     def first_labels(self) -> set[str]:
         """The types among the labels that it was imported with, whichever are now the reference."""
         return set(self.original.get(FIRST_LABEL, self.samples["histology"]).dropna()) - {"normal"}
+
+
+def read_frame(
+    log2: pd.DataFrame, genes: Sequence[int] | None, columns: np.ndarray
+) -> pd.DataFrame:
+    """With its first argument given, the `ReadGenes` of a frame."""
+    some = log2 if genes is None else log2[log2.index.isin(genes)]
+    return pd.DataFrame(some.to_numpy().take(columns, axis=1), some.index, some.columns[columns])
 
 
 def cohort_in_memory(
@@ -95,9 +128,6 @@ def cohort_in_memory(
     provenance: Provenance,
     cells: Cells | None = None,
 ) -> Cohort:
-    def read(genes: Sequence[int] | None) -> pd.DataFrame:
-        return expression if genes is None else expression[expression.index.isin(genes)]
-
     values = np.ascontiguousarray(expression.to_numpy()).data
     content_id = content_digest(values, expression.index.to_frame(), samples, original)
     return Cohort(
@@ -106,7 +136,7 @@ def cohort_in_memory(
         provenance,
         samples.assign(cohort=name),
         original,
-        read,
+        partial(read_frame, expression),
         cells.only if cells else None,
     )
 

@@ -3,41 +3,41 @@
 import json
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict
-from functools import cache, partial
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 
 import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from data.cells import Cells
 from data.cohort import NUMERIC_FIELDS, Cohort, Provenance
-from data.errors import InputError
+from data.errors import ChangedError, InputError, check_version, damaged
+from data.staging import identity
 
 FORMAT_VERSION = 1
 ROW_GROUP = 2048
 CHUNK_VALUES = 4_000_000
 
-# DuckDB refuses to attach one file twice, so reads take turns.
-_reading = threading.Lock()
 
-
-def _connect(folder: Path, memory_limit: str) -> duckdb.DuckDBPyConnection:
+def _connect(folder: Path, memory_limit: str, **more: int) -> duckdb.DuckDBPyConnection:
     return duckdb.connect(
         config={
             "memory_limit": memory_limit,
             "temp_directory": str(folder / "spill"),
             "autoinstall_known_extensions": False,
+            **more,
         }
     )
 
 
 @cache
 def _reader(folder: Path) -> duckdb.DuckDBPyConnection:
-    return _connect(folder, "256MB")
+    return _connect(folder, "256MB", threads=1)  # Each read runs on its caller's thread.
 
 
 def _literal(path: Path) -> str:
@@ -45,24 +45,8 @@ def _literal(path: Path) -> str:
     return "'" + str(path).replace("'", "''") + "'"
 
 
-@contextmanager
-def _attached(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Attach for one read only: a lasting connection would serve a replaced file's old data."""
-    with _reading:
-        database = _reader(path.parent)
-        try:
-            database.execute(f"ATTACH {_literal(path)} AS cohort (READ_ONLY, TYPE DUCKDB)")
-            yield database
-        except duckdb.Error as error:
-            reason = str(error).splitlines()[0]
-            raise InputError(f"The cohort file {path.name} cannot be read: {reason}") from error
-        finally:
-            database.execute("DETACH DATABASE IF EXISTS cohort")
-
-
 def write_cohort(cohort: Cohort, path: Path) -> None:
-    expression = cohort.expression(None)
-    values = expression.to_numpy(np.float32)
+    genes, size = cohort.genes, len(cohort.samples)
     samples = cohort.samples.drop(columns="cohort").reset_index()
     numeric = (*NUMERIC_FIELDS, "floor", "offset")
     schema = pa.schema([(c, pa.float64() if c in numeric else pa.string()) for c in samples])
@@ -82,8 +66,8 @@ def write_cohort(cohort: Cohort, path: Path) -> None:
             database.execute(
                 f"ATTACH {_literal(path)} AS cohort (STORAGE_VERSION 'v1.2.0', ROW_GROUP_SIZE"
                 f" {ROW_GROUP}); USE cohort;CREATE TABLE meta (format_version INT, name TEXT,"
-                " content_id TEXT, provenance TEXT);CREATE TABLE expression (entrez INT, log2"
-                " FLOAT[] USING COMPRESSION uncompressed)"
+                " content_id TEXT, provenance TEXT);CREATE TABLE expression (entrez INT PRIMARY"
+                " KEY, log2 FLOAT[] USING COMPRESSION uncompressed)"
             )
             database.execute(
                 "INSERT INTO meta VALUES (?, ?, ?, ?)",
@@ -96,12 +80,13 @@ def write_cohort(cohort: Cohort, path: Path) -> None:
             )
             database.from_arrow(pa.Table.from_pandas(samples, schema)).create("samples")
             database.from_arrow(original).create("original")
-            rows = max(CHUNK_VALUES // values.shape[1] // ROW_GROUP, 1) * ROW_GROUP
-            for start in range(0, len(values), rows):
-                flat = pa.array(values[start : start + rows].ravel())
+            rows = max(CHUNK_VALUES // size // ROW_GROUP, 1) * ROW_GROUP
+            for start in range(0, len(genes), rows):
+                block = cohort.expression(genes[start : start + rows])
+                flat = pa.array(block.to_numpy(np.float32).ravel())
                 chunk = {
-                    "entrez": expression.index[start : start + rows].to_numpy(),
-                    "log2": pa.FixedSizeListArray.from_arrays(flat, values.shape[1]),
+                    "entrez": block.index.to_numpy(),
+                    "log2": pa.FixedSizeListArray.from_arrays(flat, size),
                 }
                 database.from_arrow(pa.table(chunk)).insert_into("expression")
             if cohort.cells:
@@ -113,7 +98,9 @@ def write_cohort(cohort: Cohort, path: Path) -> None:
 
 def _write_cells(database: duckdb.DuckDBPyConnection, cells: Cells) -> None:
     database.from_arrow(pa.Table.from_pandas(cells.table, preserve_index=False)).create("cells")
-    database.execute("CREATE TABLE cell_counts (entrez INT, cells INT[], counts FLOAT[])")
+    database.execute(
+        "CREATE TABLE cell_counts (entrez INT PRIMARY KEY, cells INT[], counts FLOAT[])"
+    )
     for start in range(0, len(cells.genes), ROW_GROUP):
         block = cells.counts[start : start + ROW_GROUP]
         chunk = {
@@ -124,57 +111,124 @@ def _write_cells(database: duckdb.DuckDBPyConnection, cells: Cells) -> None:
         database.from_arrow(pa.table(chunk)).insert_into("cell_counts")
 
 
+@cache
+def _turn(_path: Path) -> threading.Lock:
+    """DuckDB refuses to attach one file twice, so its reads take turns."""
+    return threading.Lock()
+
+
+@contextmanager
+def _attached(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    """For one read only: a lasting connection would serve a replaced file's old data."""
+    alias = f"cohort_{threading.get_ident()}"
+    with _turn(path), _reader(path.parent).cursor() as database:
+        try:
+            database.execute(
+                f"ATTACH {_literal(path)} AS {alias} (READ_ONLY, TYPE DUCKDB); USE {alias}"
+            )
+            yield database
+        finally:
+            database.execute(f"USE memory; DETACH DATABASE IF EXISTS {alias}")
+
+
+@dataclass
+class _StoredFile:
+    path: Path
+    content_id: str = ""
+    problem: str = ""  # Set when a read fails, which may be long after it was opened.
+
+    @cached_property
+    def cohort(self) -> Cohort:
+        with self._reading() as database:
+            [(version,)] = database.execute("SELECT format_version FROM meta").fetchall()
+            check_version(version, FORMAT_VERSION, self.path)
+            query = "SELECT name, content_id, provenance FROM meta"
+            [(name, content_id, record)] = database.execute(query).fetchall()
+            samples = database.sql("FROM samples").to_arrow_table().to_pandas()
+            original = database.sql("FROM original").to_arrow_table()
+        self.content_id, provenance = content_id, Provenance(**json.loads(record))
+        samples = samples.set_index("sample").assign(cohort=name)
+        # Arrow makes one string of all equal cells, which takes a tenth of the memory.
+        cells = pc.list_flatten(original["cells"]).to_pandas().to_numpy(object)
+        return Cohort(
+            name,
+            content_id,
+            provenance,
+            samples,
+            pd.DataFrame(
+                cells.reshape(-1, len(samples)).T, samples.index, original["name"].to_pylist()
+            ),
+            partial(self._read_expression, samples.index),
+            self._read_cells if provenance.cells else None,
+        )
+
+    @contextmanager
+    def _reading(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        changed = ChangedError("A cohort was replaced or removed while it was in use. Try again.")
+        try:
+            with _attached(self.path) as database:
+                query = "SELECT content_id FROM meta"
+                if self.content_id and database.execute(query).fetchall() != [(self.content_id,)]:
+                    raise changed
+                yield database
+        except (duckdb.Error, OSError) as error:  # Arrow's reader raises the latter.
+            if not self.path.exists():
+                raise changed from error
+            reason = str(error).splitlines()[0]
+            if "Out of Memory" in reason:
+                raise InputError(f"A cohort could not be read: {reason}") from error
+            what = f"The cohort {self.cohort.name!r}" if self.content_id else "A cohort"
+            self.problem = (
+                f"{damaged(self.path, what)} ({reason.replace(str(self.path), '')[:120]})"
+            )
+            raise ChangedError(self.problem) from error
+
+    def _read_expression(
+        self, samples: pd.Index, genes: Sequence[int] | None, columns: np.ndarray
+    ) -> pd.DataFrame:
+        with self._reading() as database:
+            rows = database.sql(f"FROM expression {_only(genes)}")
+            if genes is None or not len(columns):
+                entrez = rows.select("entrez").fetchnumpy()["entrez"]
+            else:
+                entrez = np.empty(len(genes), np.int32)
+            values, filled = np.empty((len(entrez), len(columns)), np.float32), 0
+            # A batch at a time, so that only the samples asked for are ever held whole.
+            for batch in rows.to_arrow_reader(ROW_GROUP) if len(columns) else ():
+                block = batch["log2"].flatten().to_numpy(zero_copy_only=False)
+                here = slice(filled, filled := filled + len(batch))
+                block.reshape(-1, len(samples)).take(columns, 1, values[here], "clip")
+                entrez[here] = batch["entrez"]
+        found = slice(filled if len(columns) else None)
+        log2 = pd.DataFrame(values[found], pd.Index(entrez[found], name="entrez"), samples[columns])
+        return log2 if log2.index.is_monotonic_increasing else log2.sort_index()
+
+    def _read_cells(self, genes: Sequence[int] | None) -> Cells:
+        from scipy.sparse import csr_array
+
+        with self._reading() as database:
+            cells = database.sql("FROM cells").to_arrow_table().to_pandas()
+            table = database.sql(f"FROM cell_counts {_only(genes)}").to_arrow_table()
+        starts = np.append(0, pc.list_value_length(table["cells"]).to_numpy().cumsum())
+        counts, places = (pc.list_flatten(table[name]).to_numpy() for name in ("counts", "cells"))
+        matrix = csr_array((counts, places, starts), (len(table), len(cells)))
+        return Cells(table["entrez"].to_numpy(), matrix, cells)
+
+
+def _only(genes: Sequence[int] | None) -> str:
+    listed = None if genes is None else ", ".join(str(int(gene)) for gene in [0, *genes])
+    return f"WHERE entrez IN ({listed})" if listed else ""
+
+
+@lru_cache(maxsize=1024)
+def _stored_file(path: Path, _identity: tuple[int, ...]) -> _StoredFile:
+    return _StoredFile(path)
+
+
 def open_cohort(path: Path) -> Cohort:
     """Read everything but the expression, which is read on demand."""
-    with _attached(path) as database:
-        [(version,)] = database.execute("SELECT format_version FROM cohort.meta").fetchall()
-        if version > FORMAT_VERSION:
-            raise InputError(f"{path.name} was saved by a newer lungtype. Upgrade to open it.")
-        query = "SELECT name, content_id, provenance FROM cohort.meta"
-        [(name, content_id, provenance)] = database.execute(query).fetchall()
-        samples = database.sql("FROM cohort.samples").to_arrow_table().to_pandas()
-        columns = dict(database.execute("SELECT name, cells FROM cohort.original").fetchall())
-    samples = samples.set_index("sample").assign(cohort=name)
-    return Cohort(
-        name,
-        content_id,
-        Provenance(**json.loads(provenance)),
-        samples,
-        pd.DataFrame(columns, samples.index, dtype=object),
-        partial(_read_expression, path, content_id, samples.index),
-        partial(_read_cells, path, content_id) if json.loads(provenance)["cells"] else None,
-    )
-
-
-def _read_genes(path: Path, content_id: str, table: str, genes: Sequence[int] | None) -> pa.Table:
-    query = f"FROM cohort.{table}"
-    if genes is not None:
-        query += f" WHERE entrez IN ({', '.join(str(int(gene)) for gene in [0, *genes])})"
-    with _attached(path) as database:
-        if database.execute("SELECT content_id FROM cohort.meta").fetchall() != [(content_id,)]:
-            raise InputError("The cohort was replaced while it was being read. Try again.")
-        return database.sql(query).to_arrow_table()
-
-
-def _flat(lists: pa.ChunkedArray, kind: type) -> np.ndarray:
-    parts = [chunk.flatten().to_numpy(zero_copy_only=False) for chunk in lists.chunks]
-    return np.concatenate([np.empty(0, kind), *parts])
-
-
-def _read_cells(path: Path, content_id: str, genes: Sequence[int] | None) -> Cells:
-    from pyarrow.compute import list_value_length
-    from scipy.sparse import csr_array
-
-    cells = _read_genes(path, content_id, "cells", None).to_pandas()
-    table = _read_genes(path, content_id, "cell_counts", genes)
-    starts = np.append(0, list_value_length(table["cells"]).to_numpy().cumsum())
-    parts = _flat(table["counts"], np.float32), _flat(table["cells"], np.int32), starts
-    return Cells(table["entrez"].to_numpy(), csr_array(parts, (len(table), len(cells))), cells)
-
-
-def _read_expression(
-    path: Path, content_id: str, samples: pd.Index, genes: Sequence[int] | None
-) -> pd.DataFrame:
-    table = _read_genes(path, content_id, "expression", genes)
-    values = _flat(table["log2"], np.float32).reshape(-1, len(samples))
-    return pd.DataFrame(values, pd.Index(table["entrez"].to_numpy(), name="entrez"), samples)
+    file = _stored_file(path, identity(path))
+    with suppress(ChangedError):
+        if not file.problem:
+            return file.cohort
+    raise InputError(file.problem) if file.problem else FileNotFoundError(path)

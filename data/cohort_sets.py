@@ -3,8 +3,10 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, reduce
+from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 
 from data.cohort import Cohort
@@ -43,10 +45,17 @@ def join_cohorts(name: str, cohorts: tuple[Cohort, ...]) -> Cohort:
         "sample"
     )
 
-    def read(genes: Sequence[int] | None) -> pd.DataFrame:
+    starts = np.cumsum([0, *(len(member.samples) for member in members)])
+
+    def read(genes: Sequence[int] | None, columns: np.ndarray) -> pd.DataFrame:
         # A gene that one member lacks is a gap there, so joining changes no sample's call.
-        joined = pd.concat([member.expression(genes) for member in members], axis=1, sort=True)
-        return joined.set_axis(names, axis=1)
+        index = reduce(pd.Index.union, (member.expression(genes, []).index for member in members))
+        values = np.full((len(index), len(columns)), np.nan, np.float32)
+        for member, (start, stop) in zip(members, pairwise(starts), strict=True):
+            own = np.flatnonzero((columns >= start) & (columns < stop))
+            part = member.read(genes, columns[own] - start)
+            values[np.ix_(index.get_indexer(part.index), own)] = part.to_numpy()
+        return pd.DataFrame(values, index, names[columns])
 
     accessions = {member.provenance.accession for member in members}
     return Cohort(

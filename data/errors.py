@@ -1,10 +1,24 @@
 """The error that users see, and help with its wording."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 
 class InputError(Exception):
     """Something that the user can put right. The message names the cause and is shown as is."""
+
+
+class ChangedError(InputError):
+    """A cohort was replaced, removed or found damaged after it was opened."""
+
+
+def check_version(found: int, known: int, path: Path) -> None:
+    if found > known:
+        raise InputError(f"{path.name} was saved by a newer lungtype. Upgrade to open it.")
+
+
+def damaged(path: Path, what: str = "A file in the store") -> str:
+    return f"{what} is damaged, and is left out. Restore or delete {path}."
 
 
 def listed(values: Iterable[object], most: int = 5) -> str:

@@ -26,7 +26,9 @@ SPREADSHEET_DATE = re.compile(
 def gene_table() -> pd.DataFrame:
     """A row a gene by Entrez id: symbol, type, length, and `|`-joined Ensembl ids and aliases."""
     table = pd.read_csv(TABLE, sep="\t", keep_default_na=False, na_values={"length": [""]})
-    return table.set_index("entrez")
+    table = table.set_index("entrez")
+    table.index.get_indexer([0])  # pandas builds its look-up on first use, and not thread-safely.
+    return table
 
 
 def symbols(entrez_ids: Iterable[int]) -> list[str]:

@@ -63,6 +63,6 @@ def full_name(outcome: str) -> str:
 
 def in_order(values: Iterable[object]) -> list[str]:
     """The distinct values that are text: types in their usual order, then the rest sorted."""
-    present = {value for value in values if isinstance(value, str)}
+    present = {value for value in set(values) if isinstance(value, str)}
     known = [value for value in DISPLAY_ORDER if value in present]
     return known + sorted(present.difference(known))

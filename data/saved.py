@@ -1,14 +1,15 @@
 """Small things that users name and keep: groups of tumours and signatures. One TOML file each."""
 
 import tomllib
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 import tomli_w
-from filelock import FileLock
 
 from data import store
-from data.errors import InputError
+from data.errors import InputError, check_version, damaged
+from data.staging import delete, identity, put_in_place, staged
 
 FORMAT_VERSION = 1
 # Each kind, and the fields that it must have.
@@ -19,6 +20,10 @@ def _path(kind: str, name: str) -> Path:
     return store.home() / f"{kind}s" / store.file_name(name, ".toml")
 
 
+def _files(kind: str) -> list[Path]:
+    return sorted((store.home() / f"{kind}s").glob("*.toml"))
+
+
 def check_free(kind: str, name: str) -> None:
     store.check_spelling(name)
     if _path(kind, name).exists():
@@ -27,17 +32,16 @@ def check_free(kind: str, name: str) -> None:
 
 def save(kind: str, record: dict) -> None:
     name = record["name"]
-    with store.staged(_path(kind, name)) as written, FileLock(store.home() / "names.lock"):
+    with staged(_path(kind, name)) as written, store.names_lock():
         check_free(kind, name)
         with written.open("wb") as file:
             tomli_w.dump({"format_version": FORMAT_VERSION, **record}, file)
-        store.flush(written)
-        written.replace(_path(kind, name))
+        put_in_place(written, _path(kind, name))
 
 
 def forget(kind: str, name: str) -> None:
     try:
-        _path(kind, name).unlink()
+        delete(_path(kind, name))
     except FileNotFoundError:
         raise InputError(f"You have saved no {kind} named {name!r}.") from None
 
@@ -47,20 +51,29 @@ def _read(path: Path, _file_identity: tuple[int, ...]) -> dict:
     return tomllib.loads(path.read_text(encoding="utf-8"))
 
 
+def state() -> frozenset[tuple[int, ...]]:
+    """Changes when anything is saved or removed."""
+    found = set()
+    for path in (path for kind in KINDS for path in _files(kind)):
+        with suppress(FileNotFoundError):
+            found.add((hash(path), *identity(path)))
+    return frozenset(found)
+
+
 def read_saved(kind: str) -> tuple[list[dict], list[str]]:
     """The records by name, and a message for each file that cannot be read."""
     records, problems = {}, []
-    for path in (store.home() / f"{kind}s").glob("*.toml"):
+    for path in _files(kind):
         try:
-            record = _read(path, store.identity(path))
-            if record["format_version"] > FORMAT_VERSION:
-                problems.append(f"{path.name} was saved by a newer lungtype. Upgrade to open it.")
-            elif not record.keys() >= KINDS[kind]:
+            record = _read(path, identity(path))
+            check_version(record["format_version"], FORMAT_VERSION, path)
+            if not record.keys() >= KINDS[kind]:
                 raise KeyError(kind)
-            else:
-                records[record["name"].casefold()] = record
+            records[record["name"].casefold()] = record
         except FileNotFoundError:
             continue  # Removed since the folder was listed.
-        except (ValueError, KeyError):
-            problems.append(f"The saved {kind} in {path.name} is damaged.")
+        except InputError as error:
+            problems.append(str(error))
+        except (OSError, ValueError, KeyError, TypeError):
+            problems.append(damaged(path, f"A saved {kind}"))
     return [records[name] for name in sorted(records)], problems

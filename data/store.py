@@ -3,10 +3,6 @@
 import hashlib
 import json
 import os
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import lru_cache
 from pathlib import Path
 
 from filelock import FileLock
@@ -14,7 +10,8 @@ from platformdirs import user_data_path
 
 from data.cohort import Cohort
 from data.cohort_file import open_cohort, write_cohort
-from data.errors import InputError
+from data.errors import InputError, check_version, damaged
+from data.staging import delete, put_in_place, staged
 
 LONGEST_NAME = 80
 SET_FORMAT_VERSION = 1
@@ -34,25 +31,6 @@ def _path(name: str, suffix: str) -> Path:
     return home() / "cohorts" / file_name(name, suffix)
 
 
-def identity(path: Path) -> tuple[int, ...]:
-    """Changes when the file is replaced."""
-    status = path.stat()
-    return status.st_ino, status.st_mtime_ns, status.st_size
-
-
-def flush(path: Path) -> None:
-    with path.open("rb+") as file:
-        os.fsync(file.fileno())
-
-
-@contextmanager
-def staged(target: Path) -> Iterator[Path]:
-    """A place to write a file that is about to be renamed to `target`."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="unfinished-", dir=target.parent) as folder:
-        yield Path(folder) / target.name
-
-
 def check_spelling(name: str) -> None:
     if not 0 < len(name) <= LONGEST_NAME or name != name.strip() or not name.isprintable():
         raise InputError(
@@ -68,53 +46,59 @@ def check_name(name: str, replace: bool, suffix: str = ".duckdb") -> None:
             raise InputError(f"A {noun} named {name!r} exists. Choose another name{advice}.")
 
 
-def _publish(written: Path, name: str, replace: bool) -> None:
-    flush(written)
-    with FileLock(home() / "names.lock"):
-        check_name(name, replace, written.suffix)
-        written.replace(_path(name, written.suffix))
+def names_lock() -> FileLock:
+    """Held from checking that a name is free to taking it."""
+    return FileLock(home() / "names.lock")
 
 
 def save_cohort(cohort: Cohort, replace: bool = False) -> None:
-    with staged(_path(cohort.name, ".duckdb")) as path:
-        write_cohort(cohort, path)
-        _publish(path, cohort.name, replace)
+    target = _path(cohort.name, ".duckdb")
+    with staged(target) as written:
+        write_cohort(cohort, written)
+        with names_lock():
+            check_name(cohort.name, replace)
+            cohort.expression([])  # Raises if this edits a stored cohort that has since changed.
+            put_in_place(written, target)
 
 
 def save_set(name: str, members: list[str], replace: bool = False) -> None:
-    with staged(_path(name, ".json")) as path:
-        record = {"format_version": SET_FORMAT_VERSION, "name": name, "members": members}
-        path.write_text(json.dumps(record))
-        _publish(path, name, replace)
+    target = _path(name, ".json")
+    record = {"format_version": SET_FORMAT_VERSION, "name": name, "members": members}
+    with staged(target) as written, names_lock():
+        check_name(name, replace, ".json")
+        written.write_text(json.dumps(record), encoding="utf-8")
+        put_in_place(written, target)
 
 
 def remove(name: str) -> bool:
     """Remove a cohort or a set, and say whether there was one."""
     found = [path for suffix in (".duckdb", ".json") if (path := _path(name, suffix)).exists()]
     for path in found:
-        path.unlink()
+        with names_lock():
+            delete(path)
     return bool(found)
 
 
-@lru_cache(maxsize=1024)
-def _opened(path: Path, _file_identity: tuple[int, ...]) -> Cohort:
-    return open_cohort(path)
+def _read_set(path: Path) -> dict[str, list[str]]:
+    record = json.loads(path.read_text(encoding="utf-8"))
+    check_version(record["format_version"], SET_FORMAT_VERSION, path)
+    return {str(record["name"]): list(map(str, record["members"]))}
 
 
 def read_store() -> tuple[list[Cohort], dict[str, list[str]], list[str]]:
     """The cohorts, the members of each set, and a message for each file that cannot be read."""
-    cohorts, sets, problems = [], {}, []
+    cohorts, problems = [], []
+    sets: dict[str, list[str]] = {}
     for path in sorted((home() / "cohorts").glob("*.*")):
         try:
             if path.suffix == ".duckdb":
-                cohorts.append(_opened(path, identity(path)))
+                cohorts.append(open_cohort(path))
             elif path.suffix == ".json":
-                record = json.loads(path.read_text())
-                sets[record["name"]] = record["members"]
+                sets |= _read_set(path)
         except FileNotFoundError:
             continue  # Removed since the folder was listed.
         except InputError as error:
             problems.append(str(error))
-        except (ValueError, KeyError):
-            problems.append(f"The file {path.name} in the store is damaged.")
+        except (OSError, ValueError, KeyError, TypeError):
+            problems.append(damaged(path))
     return sorted(cohorts, key=lambda cohort: cohort.name.casefold()), sets, problems

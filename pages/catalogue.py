@@ -21,7 +21,7 @@ HEADINGS = ("Cohort", "Source", "Samples", "In the papers of", "")
 
 def catalogue_panel(view: View) -> Component:
     table = fetching.catalogue_table()
-    progress = download_progress()
+    progress = download_progress(view)
     everything = (
         button("Cancel all", "catalogue.cancel_all")
         if progress
@@ -48,14 +48,14 @@ def catalogue_panel(view: View) -> Component:
     )
 
 
-def download_progress() -> list[Component]:
+def download_progress(view: View) -> list[Component]:
     """The bar of the entry that is being fetched, if there is one."""
     waiting = [
         (name, job)
         for name, job in list(jobs.downloads.jobs.items())
         if name in catalogue() and job.running
     ]
-    return [job_progress(job, f"Getting {name}") for name, job in waiting[:1]]
+    return [job_progress(view, job, f"Getting {name}") for name, job in waiting[:1]]
 
 
 def download_failures(view: View) -> list[str]:
@@ -89,7 +89,7 @@ def _status(view: View, name: str, job: Job | None) -> tuple[Component | str, st
     if catalogue()[name].manual:
         return "", ""
     if job and job.running:
-        return "getting…" if job.future.running() else "waiting", ""
+        return "waiting" if job.is_queued else "getting…", ""
     if job and not job.cancelled and (error := job.future.exception()):
         return button("Try again", "catalogue.get", name), str(error)
     return button("Get", "catalogue.get", name), ""

@@ -27,16 +27,16 @@ def render(view: View) -> list[Component]:
     genes = view.choice("genes", list(GENE_COUNTS))
     settings = study.Settings(genes=int(genes))
     gene_control = pills(view, "Most variable genes", "genes", GENE_COUNTS, genes)
-    job = jobs.analyses.start(study.cluster, view.cohort, settings)
+    job = jobs.long_analyses.start(study.cluster, view.cohort, settings)
     if (result := job.result) is None:
         size = len(tumours(view.cohort).samples)
         waiting = panel(
             "Consensus",
             f"{size:,} tumours, {settings.reps:,} draws.",
-            job_progress(job, "Clustering"),
+            job_progress(view, job, "Clustering"),
         )
         return [toolbar(gene_control), waiting]
-    k_job = jobs.analyses.start(study.choose_k, view.cohort, settings)
+    k_job = jobs.long_analyses.start(study.choose_k, view.cohort, settings)
     stability = k_job.result
     options = {str(k): str(k) for k in result.partitions}
     k = view.choice("k", [str((stability and stability.suggested) or 2), *options])
@@ -110,7 +110,7 @@ def _choice_panel(view: View, job: jobs.Job, stability: study.Stability | None) 
     topic = "How many clusters?"
     if stability is None:
         return panel(
-            topic, "Each k is being compared with chance.", job_progress(job, "Simulating")
+            topic, "Each k is being compared with chance.", job_progress(view, job, "Simulating")
         )
     table = stability.by_k
     others = [str(k) for k in table.index[table["p"] < 0.05] if k != stability.suggested]

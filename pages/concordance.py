@@ -16,10 +16,11 @@ from pages.figures.forest import agreement_forest
 from pages.score_panels import risk_notice, score_panels
 from pages.view import View
 from studies import concordance as study
-from studies.comparison import RECLASSIFIED, UNSCORED
+from studies.comparison import RECLASSIFIED, UNSCORED, compared
 from studies.concordance import Concordance, Overall, Tally
 from studies.wording import agreement, joined, percent
 
+FIRST_ROWS = 20
 TALLY_COLUMNS: Columns = {
     "n": ("Tumours", whole),
     "reclassified": ("Reclassified", whole),
@@ -55,19 +56,21 @@ def _grid_panel(view: View, results: list[Concordance], pooled: Overall) -> Comp
     doubts = [
         f"{r.cohort.name} ({', '.join(r.doubtful_labels)})" for r in results if r.doubtful_labels
     ]
-    warning = f"{name} may not transfer to {joined(doubts)}: over 20% of the class disagrees."
-    every = {
-        s: [study.concordance(c, s) for c in view.cohorts]
-        for s in signatures().values()
-        if not s.is_risk
-    }
+    warning = (
+        f"{name} may not transfer to {joined(doubts, most=6)}: over 20% of the class disagrees."
+    )
+    every = [signature for signature in signatures().values() if not signature.is_risk]
+    shown, more = view.cohorts, None
+    if len(shown) > FIRST_ROWS and "rows" not in view.parameters:
+        more = dcc.Link(f"Show all {len(shown)} cohorts", view.link_here(rows="all"))
+        shown = tuple(dict.fromkeys((*shown[:FIRST_ROWS], *view.cohort.parts)))
     head = [
         html.Th(s.name, title=s.summary, className="current" if s == view.signature else "")
         for s in every
     ]
     rows = [
-        html.Tr([html.Th(cohort.name), *(_cell(view, s, found[i]) for s, found in every.items())])
-        for i, cohort in enumerate(view.cohorts)
+        html.Tr([html.Th(c.name), *(_cell(view, s, study.concordance(c, s)) for s in every)])
+        for c in shown
     ]
     first = html.Th("Cohort", style={"width": 150})
     grid = html.Table(
@@ -75,9 +78,15 @@ def _grid_panel(view: View, results: list[Concordance], pooled: Overall) -> Comp
         className="grid",
         style={"minWidth": 150 + 120 * len(every)},
     )
-    table = pd.concat(
-        study.concordance_table(found).assign(signature=s.id) for s, found in every.items()
-    )
+
+    def table() -> pd.DataFrame:
+        return pd.concat(
+            study.concordance_table([study.concordance(c, s) for c in view.cohorts]).assign(
+                signature=s.id
+            )
+            for s in every
+        )
+
     return panel(
         "Agreement with the pathologist",
         finding,
@@ -85,11 +94,12 @@ def _grid_panel(view: View, results: list[Concordance], pooled: Overall) -> Comp
         html.Div(grid, className="wide"),
         csv_link(view, "concordance", table),
         html.Div(
-            aside("Click a cell for the tumours behind it, and the evidence."), className="onward"
+            aside(["Click a cell for the tumours behind it, and the evidence. ", more]),
+            className="onward",
         ),
         method=" ".join(f"{s.name}: {s.summary}" for s in every)
         + " Agreement is among labelled tumours with a call, one a patient. It is not accuracy: "
-        f"the pathologist is not always right. {pooled.selection.left_out_sentence}",
+        f"the pathologist is not always right. {pooled.left_out_sentence}",
     )
 
 
@@ -167,7 +177,7 @@ def _forest_panel(view: View, results: list[Concordance], pooled: Overall) -> Co
 
 
 def _flow_panel(view: View, chosen: Concordance) -> Component:
-    flows = study.flows(chosen.selection.samples)
+    flows = study.flows(compared(view.cohort, view.signature).samples)
     topic = f"From label to call in {view.cohort.name}"
     if flows.empty:
         return panel(topic, "This cohort has no tumours.")

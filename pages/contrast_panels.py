@@ -35,7 +35,9 @@ def _marker_panel(view: View, contrast: Contrast) -> Component:
     topic = f"Markers in {view.cohort.name}"
     if (tests := job.result) is None:
         return panel(
-            topic, f"{len(first):,} against {len(second):,} tumours.", job_progress(job, "Testing")
+            topic,
+            f"{len(first):,} against {len(second):,} tumours.",
+            job_progress(view, job, "Testing"),
         )
     if tests.empty:
         return panel(topic, "None of the lineage markers was measured.")
@@ -85,7 +87,7 @@ def _genome_panels(view: View, contrast: Contrast) -> list[Component]:
             panel(
                 "Every gene",
                 "Ranking all genes in every pair of tumours.",
-                job_progress(job, "Comparing"),
+                job_progress(view, job, "Comparing"),
             )
         ]
     genes, names = result.genes, contrast.names
@@ -115,7 +117,7 @@ def _genome_panels(view: View, contrast: Contrast) -> list[Component]:
         method=(
             "A group of over 600 is subsampled. Clearly means at least twofold, at FDR < 5% by"
             " Wilcoxon’s test. A small rank product marks a gene that is often among the most"
-            f" changed. The table has the {GENES_SHOWN:,} smallest p-values; the CSV has all."
+            " changed. The table starts with the smallest p-value."
         ),
     )
     return [table, _process_panel(view, result, names)]

@@ -17,6 +17,7 @@ from pages.components.tables import csv_link, long_table
 from pages.score_panels import risk_notice
 from pages.view import View
 from studies import clustering, jobs
+from studies.comparison import compared
 from studies.concordance import concordance
 from studies.evidence import clustering_line, evidence, evidence_k
 from studies.moves import Move, find_move, moves
@@ -48,7 +49,7 @@ def render(view: View) -> list[Component]:
 
 def _nothing_moved(view: View) -> Component:
     result = concordance(view.cohort, view.signature)
-    tally, samples = result.tally, result.selection.samples
+    tally, samples = result.tally, compared(view.cohort, view.signature).samples
     if tally.called:
         finding = f"Nothing is reclassified: all {tally.called:,} calls agree with the pathologist."
     elif result.main_reason:
@@ -115,13 +116,13 @@ def _clustering(view: View, move: Move) -> tuple[Line, Component]:
     line = clustering_line(move, context, None)
     if clustering.obstacle(context):
         return line, panel(topic, line.finding)
-    job = jobs.analyses.start(clustering.cluster, context, clustering.Settings())
+    job = jobs.long_analyses.start(clustering.cluster, context, clustering.Settings())
     try:
         result = job.result
     except InputError as error:
         return replace(line, outcome=NOT_APPLICABLE, finding=str(error)), panel(topic, str(error))
     if result is None:
-        return line, panel(topic, line.finding, job_progress(job, "Clustering"))
+        return line, panel(topic, line.finding, job_progress(view, job, "Clustering"))
     line, k = clustering_line(move, context, result), evidence_k(context, result)
     together = f"Clustered together: {joined([part.name for part in context.parts])}. "
     return line, panel(

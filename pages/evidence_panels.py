@@ -12,13 +12,13 @@ from data.markers import LINEAGE_NAMES
 from pages.components.panels import aside, panel, plot
 from pages.components.survival import COX_METHOD, curves, models_table
 from pages.components.tables import Columns, decimals, long_table, short_table, small_p, whole
-from pages.figures.expression import Group, pair_scatter, score_strips, violins
+from pages.figures.expression import MOST_DOTS, Group, pair_scatter, score_strips, violins
 from pages.figures.style import colour
 from pages.view import View
-from studies import evidence as study
 from studies.calls import classify
 from studies.comparison import compared
 from studies.evidence import Evidence
+from studies.features import bundled_score
 from studies.marker_status import confirmed_groups, marker_ranges, marker_status, names_in
 from studies.moves import Move, lineage_markers
 from studies.wording import hazard_ratio, joined, p_value, percent, sentence
@@ -109,10 +109,11 @@ def votes(view: View, move: Move, groups: list[Group]) -> Component:
             f"The median reclassified tumour has a {name[0].lower() + name[1:]} of {typical:.2f};"
             " the call turns at 0.5.",
             plot(view, "votes", score_strips(score, groups, name)),
+            method=f"Of a group of over {MOST_DOTS}, that many are drawn, evenly by rank.",
         )
     on_top = sorted(groups, key=lambda group: bool(group.links))
     a, b = symbols(step.genes)
-    log2 = classify(context, move.signature).log2.loc[step.genes].T.set_axis([a, b], axis=1)
+    log2 = context.expression(step.genes).loc[step.genes].T.set_axis([a, b], axis=1)
     log2 = log2.clip(lower=context.samples["floor"], axis=0)
     return panel(
         f"{a} against {b}",
@@ -167,7 +168,7 @@ def markers(view: View, result: Evidence, groups: list[Group]) -> Component:
 
 
 def proliferation(view: View, result: Evidence, groups: list[Group]) -> Component:
-    score = study.mean_score(view.context, "proliferation")
+    score = bundled_score(view.context, "proliferation")
     drawn = violins(score.to_frame("score"), groups, "Proliferation score")
     return panel(
         "Proliferation",

@@ -17,8 +17,10 @@ from pages.figures.exploring import quartile_rows
 from pages.figures.forest import effect_forest, ratio_forest
 from pages.view import View
 from studies import explore as study
-from studies.explore import Finding, Forest, Hypothesis
+from studies.explore import Hypothesis
 from studies.features import GENE, PAIR, find_feature, lacking
+from studies.findings import Finding, findings
+from studies.forest import HAZARD, Forest
 from studies.own_signatures import save_signature
 from studies.survival import survival
 from studies.wording import joined
@@ -67,7 +69,7 @@ def render(view: View) -> list[Component]:
     try:
         hypothesis = Hypothesis(view.scope, view.library.sets, find_feature(typed), view.subset)
         other = find_feature(view.parameters.get("other", study.DEFAULT_OTHER))
-        answers = study.findings(hypothesis, _types(view), other, view.follow_up)
+        answers = findings(hypothesis, _types(view), other, view.follow_up)
     except InputError as error:
         return [
             *controls,
@@ -110,7 +112,10 @@ def _summary_panel(
         f" {view.subset.type_source}.",
         notice(unknown, "caution") if feature.unknown else None,
         html.Div(lines, className="lines two"),
-        aside(f"Not measured in {joined(absent)}. " * bool(absent) + selection.left_out_sentence),
+        aside(
+            f"Not measured in {joined(absent, most=12)}. " * bool(absent)
+            + selection.left_out_sentence
+        ),
         method=f"{feature.definition} {POOLING}",
     )
 
@@ -171,7 +176,7 @@ def _plot(view: View, name: str, forest: Forest, table: pd.DataFrame) -> Compone
     no_effect = forest.scale.shown(np.zeros(1))[0]
     drawn = (
         ratio_forest(rows)
-        if forest.scale == study.HAZARD
+        if forest.scale == HAZARD
         else effect_forest(rows, forest.scale.name, no_effect)
     )
     return plot(view, name, drawn)
@@ -196,9 +201,12 @@ def _level_panel(view: View, hypothesis: Hypothesis) -> Component:
     finding = f"No cohort has two types, so {feature.name} cannot be compared between them."
     if len(mixed):
         highest = mixed.loc[mixed.groupby("cohort")["median"].idxmax(), "type"].value_counts()
+        where = f"{highest.iloc[0]} of the {highest.sum()} cohorts with several types"
+        if highest.sum() == 1:
+            where = mixed["cohort"].iloc[0]
         finding = (
-            f"{feature.name} is highest in {highest.index[0]} in {highest.iloc[0]} of the"
-            f" {counted(highest.sum(), 'cohort')} with several types (n = {mixed['n'].sum():,})."
+            f"{feature.name} is highest in {highest.index[0]}, in {where} (n ="
+            f" {mixed['n'].sum():,})."
         )
     title = "log2 ratio" if feature.kind == PAIR else "log2, from the cohort’s median"
     return panel(

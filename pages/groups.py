@@ -12,7 +12,7 @@ from pages.components.controls import text_box, toolbar, typed_box
 from pages.components.panels import aside, panel, plot, side_by_side
 from pages.components.tables import csv_link
 from pages.contrast_panels import contrast_panels
-from pages.figures.exploring import lasso_scatter
+from pages.figures.exploring import lasso_dots, lasso_scatter
 from pages.view import View
 from studies.contrast import Contrast
 from studies.explore import Hypothesis, measured_tumours
@@ -139,7 +139,7 @@ def _save(view: View, _: str) -> str:
 
 def _save_lassoed(view: View, _: str) -> str:
     name, (points, (x, y), _) = view.parameters["lasso_name"], _points(view)
-    lassoed = points[points.index.astype(str).isin(view.parameters["lassoed"].split())]
+    lassoed = points[lasso_dots(points).isin(view.parameters["lassoed"].split())]
     save_group(name, lassoed, f"lassoed in {y} against {x}")
     return view.link_with_question("/groups", first=_as_filter(name))
 

@@ -34,14 +34,13 @@ MOST_FILES_SHOWN = 24
 
 def render(view: View) -> list[Component]:
     check_writable()
-    view.simulated = False
     if "edit" in view.parameters:
         view.cohort = library.editable(view.parameters["edit"])
         form, valid = mapping_panel(view, view.cohort)
         save = button(f"Save the mapping of {view.cohort.name}", "importing.remap", kind="primary")
         return [form, toolbar(save)] if valid else [form]
     draft = view.parameters.get("draft")
-    if draft and (waiting := _download_panel(jobs.downloads.jobs.get(draft))):
+    if draft and (waiting := _download_panel(view, jobs.downloads.jobs.get(draft))):
         return [waiting]
     files = drafts.draft_files(draft, answers(view, "role.")) if draft else ()
     if not files:
@@ -59,7 +58,11 @@ def render(view: View) -> list[Component]:
         return [_problem(view, error), _files_panel(view, files, None)]
     if cohort is None:
         return [
-            panel("Files", counted(len(files), "file") + " received.", job_progress(job, "Reading"))
+            panel(
+                "Files",
+                counted(len(files), "file") + " received.",
+                job_progress(view, job, "Reading"),
+            )
         ]
     view.cohort = view.context = cohort
     form, valid = mapping_panel(view, cohort)
@@ -82,14 +85,14 @@ def _reading(view: View, files: tuple[DraftFile, ...]) -> Job:
     return jobs.reading.start(drafts.read_draft, files, None if unit == NOTHING else unit, array)
 
 
-def _download_panel(job: Job | None) -> Component | None:
+def _download_panel(view: View, job: Job | None) -> Component | None:
     if job is None or job.cancelled:
         return None
     if job.running:
         return panel(
             "Download",
             "You can check the mapping when it is here.",
-            job_progress(job, "Downloading"),
+            job_progress(view, job, "Downloading"),
         )
     if isinstance(error := job.future.exception(), ChoiceNeededError):
         return panel(

@@ -41,7 +41,7 @@ def render(view: View) -> list[Component]:
     if result is None:
         return [
             controls,
-            panel("Landscape", f"Scoring {view.cohort.name}.", job_progress(job, "Scoring")),
+            panel("Landscape", f"Scoring {view.cohort.name}.", job_progress(view, job, "Scoring")),
         ]
     signature = view.signature if by == "call" else None
     groups = study.grouping(view.cohort, signature)
@@ -90,14 +90,7 @@ def _heatmap_panel(
             "Proliferation, stemness and hypoxia use substitutes for the paper’s gene lists."
             f" {result.ranking_sentence}"
         ),
-        (
-            aside(
-                "Left out:"
-                f" {joined(result.left_out[:6])}{', and more' * (len(result.left_out) > 6)}."
-            )
-            if result.left_out
-            else None
-        ),
+        (aside(f"Left out: {joined(result.left_out, most=6)}.") if result.left_out else None),
         method=(
             f"Rows are z-scored. These scores are mean log2 expression. {' '.join(sources)}"
             f" ESTIMATE: {collection('estimate').citation}. Immune cells, by ssGSEA:"

@@ -1,7 +1,6 @@
 """A report: the pages' own panels as one HTML file that needs nothing else."""
 
 import re
-from concurrent.futures import wait
 from dataclasses import replace
 from datetime import date
 from html import escape
@@ -20,7 +19,6 @@ from data.errors import InputError
 from pages.commands import report_command
 from pages.components.panels import notice, panel
 from pages.view import View
-from studies import jobs
 
 ASSETS = Path(__file__).parent / "assets"
 # The pages of each report, by module, with the parameters that it sets.
@@ -73,17 +71,15 @@ def report(kind: str, view: View) -> str:
 def _finished(module: str, view: View) -> list[Component]:
     """The page, once its jobs have ended."""
     while True:
+        view.awaited = []
         body = import_module(f"pages.{module}").render(view)
-        started = [
-            jobs.find(part.to_plotly_json()["props"]["id"]["job"])
-            for part in _walk(body)
-            if isinstance(part, html.Button) and "job" in getattr(part, "id", ())
-        ]
-        if not started:
+        if not view.awaited:
             return body
-        if any(job and job.cancelled for job in started):
+        if any(job.cancelled for job in view.awaited):
             raise InputError("An analysis in this report was cancelled. Run it again on its page.")
-        wait([job.future for job in started if job])
+        for job in view.awaited:
+            while job.running:
+                job.wait(1)
 
 
 def _classes(node: object) -> set[str]:

@@ -23,7 +23,6 @@ COLUMNS: Columns = {
 
 
 def render(view: View) -> list[Component]:
-    view.simulated = False  # Only real cohorts can reproduce a paper.
     table = reproduction(view.library.cohorts)
     papers = [
         _paper_panel(view, name, table[table["signature"] == name])
@@ -31,7 +30,7 @@ def render(view: View) -> list[Component]:
         if name in set(table["signature"])
     ]
     return [
-        *download_progress(),
+        *download_progress(view),
         *(notice(text, "problem") for text in download_failures(view)),
         *papers,
     ]

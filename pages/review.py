@@ -4,7 +4,7 @@ from dash.development.base_component import Component
 
 from data.errors import counted
 from pages.components.panels import aside, panel
-from pages.components.tables import long_table
+from pages.components.tables import MOST_ROWS, long_table
 from pages.view import View
 from studies.review import call_column, reviewers, second_look
 from studies.wording import joined
@@ -31,10 +31,11 @@ def render(view: View) -> list[Component]:
             sample=row["sample"],
             signature=next(s.id for s in judges if row[call_column(s)] == row["call"]),
         )
-        for row in table.to_dict("records")
+        for row in table.head(MOST_ROWS).to_dict("records")
     ]
     skipped = aside(
-        f"Left out, since over 20% of the class disagrees: {joined(result.not_transferring)}."
+        "Left out, since over 20% of the class disagrees:"
+        f" {joined(result.not_transferring, most=8)}."
     )
     return [
         panel(

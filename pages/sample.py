@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from data.genes import symbols
 from data.histology import NO_CALL, full_name
 from pages.cell_panel import cell_panel
-from pages.components.controls import dropdown, toolbar
+from pages.components.controls import dropdown, text_box, toolbar
 from pages.components.panels import aside, notice, panel, plot
 from pages.components.tables import csv_link
 from pages.figures.expression import Group, pair_votes, violins
@@ -22,17 +22,22 @@ from studies.moves import moves
 from studies.sample import SampleReport, SampleStep, sample_report
 from studies.wording import joined, sentence
 
+MOST_LISTED = 2000
+
 
 def render(view: View) -> list[Component]:
     cohort, signature = view.cohort, view.signature
+    calls, labels = classify(cohort, signature).table["call"], cohort.samples["histology"]
     moved = [name for move in moves(cohort, signature) for name in move.moved]
-    calls = classify(cohort, signature).table["call"]
-    labels = cohort.samples["histology"]
-    options = {name: f"{name} · {labels[name]} → {calls[name]}" for name in moved}
-    options |= {name: f"{name} · {call}" for name, call in calls.items() if name not in options}
-    name = view.default("sample", next(iter(options)))
+    name = view.default("sample", (moved or calls.index)[0])
+    options = {each: f"{each} · {labels[each]} → {calls[each]}" for each in moved[:MOST_LISTED]}
+    others = calls[calls.index.isin([name, *calls.index[: MOST_LISTED - len(options)]])]
+    options |= {each: f"{each} · {call}" for each, call in others.items() if each not in options}
+    pickers = [dropdown("Sample (reclassified ones first)", "sample", options, name)]
+    if len(options) < len(calls):
+        pickers.append(text_box(f"Or any of the {len(calls):,}, by name", "sample", ""))
     return [
-        toolbar(dropdown("Sample (reclassified ones first)", "sample", options, name)),
+        toolbar(*pickers),
         *call_panels(view, name),
         *([cell_panel(view)] if has_cells(cohort) and not signature.is_risk else []),
         _marker_panel(view, name),

@@ -7,12 +7,12 @@ from pages.components import question
 from pages.components.controls import toolbar
 from pages.components.panels import aside, panel
 from pages.components.progress import job_progress
-from pages.components.tables import long_table
+from pages.components.tables import MOST_ROWS, long_table
 from pages.view import View
 from studies import jobs
 from studies import screen as study
 
-TOPIC, ROWS_SHOWN = "Every gene against survival", 2000
+TOPIC = "Every gene against survival"
 HEADINGS = {
     "gene": "Gene",
     "hr": "Hazard ratio per SD",
@@ -35,14 +35,16 @@ def render(view: View) -> list[Component]:
         question.filter_bar(view),
     ]
     try:
-        job = jobs.analyses.start(study.screen, view.scope, view.subset, view.follow_up)
+        job = jobs.long_analyses.start(study.screen, view.scope, view.subset, view.follow_up)
         result = job.result
     except InputError as error:
         return [*controls, question.problem(view, error)]
     if result is None:
         return [
             *controls,
-            panel(TOPIC, "Fitting a Cox model for each gene.", job_progress(job, "Screening")),
+            panel(
+                TOPIC, "Fitting a Cox model for each gene.", job_progress(view, job, "Screening")
+            ),
         ]
     table, patients, follow_up = result.table, result.selection.samples, view.follow_up
     start = view.link_with_question("/explore", show="survival", gene="")
@@ -58,12 +60,11 @@ def render(view: View) -> list[Component]:
                 "screen",
                 table,
                 HEADINGS,
-                [start + gene for gene in table["gene"].head(ROWS_SHOWN)],
+                [start + gene for gene in table["gene"].head(MOST_ROWS)],
                 13,
             ),
             aside(
-                f"Click a gene for its curves. The table has the {min(ROWS_SHOWN, len(table)):,}"
-                f" smallest p-values; the CSV has all. {result.selection.left_out_sentence}"
+                f"Click a gene for its curves. {result.selection.left_out_sentence}"
                 f" {result.genes_left_out:,} genes are detected in under a quarter of the tumours,"
                 " or have no estimate."
             ),

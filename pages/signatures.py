@@ -52,7 +52,7 @@ def render(view: View) -> list[Component]:
 
 def _rule_panel(view: View) -> Component:
     signature, genes = view.signature, study.gene_rules(view.signature)
-    measured = genes["entrez"].isin(classify(view.cohort, signature).log2.index)
+    measured = genes["entrez"].isin(classify(view.cohort, signature).genes_measured)
     genes["measured"] = measured.map({True: "yes", False: "no"})
     headings = {"gene": "Gene", "favours": "High in"} | (
         {"weight": "Weight"} if signature.model else {"partner": "Against"}
@@ -123,7 +123,7 @@ def _network_panel(view: View) -> Component:
         drop_zone("Or drop an edge list: two genes a row", "edges"),
     ]
     if job and job.running:
-        return panel(topic, "Asking STRING.", job_progress(job, "Downloading"))
+        return panel(topic, "Asking STRING.", job_progress(view, job, "Downloading"))
     try:
         path = view.dropped("edges")
         network = study.network_from_file(view.signature, path) if path else job and job.result

@@ -37,7 +37,10 @@ def source_panels(view: View) -> list[Component]:
     if result is None:
         return [
             panel(
-                TOPIC, f"{view.cohort.name} with {other}.", choice, job_progress(job, "Adjusting")
+                TOPIC,
+                f"{view.cohort.name} with {other}.",
+                choice,
+                job_progress(view, job, "Adjusting"),
             )
         ]
     stages = [

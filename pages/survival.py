@@ -23,7 +23,8 @@ from pages.view import View
 from studies import risk
 from studies import survival as study
 from studies.features import find_feature, lacking
-from studies.survival import Question, Survival
+from studies.survival import Question
+from studies.survival_models import Survival
 from studies.wording import hazard_ratio, joined, sentence
 
 SPLITS = {"call": "Call", "gene": "Gene", "column": "Column"}
@@ -60,7 +61,7 @@ def render(view: View) -> list[Component]:
     absent = lacking(view.scope, question.feature) if question.feature else []
     return [
         *controls,
-        *[aside(f"Not measured in {joined(absent)}.")] * bool(absent),
+        *[aside(f"Not measured in {joined(absent, most=12)}.")] * bool(absent),
         side_by_side(curve_panel(view, question, result), _model_panel(view, result)),
         side_by_side(
             _subset_panel(view, result), _label_panel(view, question), _risk_panel(view, question)

@@ -51,7 +51,9 @@ def _request(view: View) -> Request:
 def train_panel(view: View) -> Component:
     topic, job = "Train your own", jobs.training.jobs.get(view.parameters.get("training"))
     if job and job.running:
-        return panel(topic, "Training, and again on each fold.", job_progress(job, "Training"))
+        return panel(
+            topic, "Training, and again on each fold.", job_progress(view, job, "Training")
+        )
     request = _request(view)
     try:
         name = job and job.result and job.result["name"]
@@ -187,7 +189,9 @@ def robustness_panel(view: View) -> Component:
     except InputError as error:
         return panel(topic, str(error))
     if table is None:
-        return panel(topic, "Calling worse copies of its tumours.", job_progress(job, "Testing"))
+        return panel(
+            topic, "Calling worse copies of its tumours.", job_progress(view, job, "Testing")
+        )
     worst = table.loc[table["flipped"].idxmax()]
     columns: Columns = {
         "test": ("With", str),

@@ -1,8 +1,10 @@
 """A page's whole state, read from its URL."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TypeAlias
 from urllib.parse import quote_plus, urlencode
 
 import pandas as pd
@@ -12,9 +14,13 @@ from data.errors import InputError
 from data.harmonize.endpoints import OVERALL
 from data.signatures import Signature, find_signature
 from studies import drafts
+from studies.jobs import Job
 from studies.library import Library, open_library
 from studies.patients import FollowUp
 from studies.subgroups import Subset, parse_filter
+
+# A function gives a table that is worth making only if it is downloaded.
+Table: TypeAlias = pd.DataFrame | Callable[[], pd.DataFrame]
 
 PERSISTENT = ("cohort", "signature")
 QUESTION = ("scope", "types", "where", "months", "patients", "endpoint")
@@ -30,7 +36,10 @@ class View:
     parameters: dict[str, str]
     library: Library = field(default_factory=open_library)
     # The tables that the page has offered for download, by name.
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    tables: dict[str, Callable[[], pd.DataFrame]] = field(default_factory=dict)
+    # The jobs whose progress it shows.
+    awaited: list[Job] = field(default_factory=list)
+    is_live: bool = False  # The same URL and store may give another page next time.
 
     @cached_property
     def cohort(self) -> Cohort:
@@ -83,6 +92,7 @@ class View:
         """The file that the user dropped on this page's zone for `parameter`."""
         if parameter not in self.parameters:
             return None
+        self.is_live = True
         files = list(drafts.folder(self.parameters[parameter]).glob("[!.]*"))
         if len(files) != 1:
             raise InputError("Drop one file. A file that was dropped is kept for a week.")
@@ -121,8 +131,8 @@ class View:
         start = self.link("/sample", cohort=cohort.name, sample="")
         return [start + quote_plus(name) for name in samples]
 
-    def export(self, name: str, table: pd.DataFrame) -> str:
+    def export(self, name: str, table: Table) -> str:
         """Offer a table, and get the link that downloads it."""
-        self.tables[name] = table
+        self.tables[name] = table if callable(table) else lambda: table
         state = {"cohort": self.cohort.name, "page": self.path, "table": name}
         return f"/export?{urlencode(self.parameters | state)}"

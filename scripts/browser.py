@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
@@ -21,22 +22,29 @@ IS_DRAWN = """() => document.querySelector("main .panel, main .notice")
         .every(t => t.querySelector(".ag-root"))"""
 
 
+def start(home: Path, *arguments: object, **options: Any) -> subprocess.Popen:
+    """A command on the store in `home`, in a process of its own."""
+    environment = os.environ | {"LUNGTYPE_HOME": str(home)}
+    command = [*LUNGTYPE, *map(str, arguments)]
+    return subprocess.Popen(command, cwd=ROOT, env=environment, text=True, **options)
+
+
 @contextmanager
-def dashboard(home: Path, *options: str) -> Iterator[str]:
-    """The address of a server on the store in `home`."""
-    server = subprocess.Popen(
-        [*LUNGTYPE, "serve", "--port", "0", "--no-browser", *options],
-        cwd=ROOT,
-        env=os.environ | {"LUNGTYPE_HOME": str(home)},
-        stdout=subprocess.PIPE,
-        text=True,
-    )
-    with server:
+def serving(home: Path, *options: str) -> Iterator[tuple[subprocess.Popen, str]]:
+    """A server and its address."""
+    arguments = ("serve", "--port", "0", "--no-browser", *options)
+    with start(home, *arguments, stdout=subprocess.PIPE) as server:
         try:
             assert server.stdout
-            yield re.findall(r"http://[\d.:]+", server.stdout.readline())[0]
+            yield server, re.findall(r"http://[\d.:]+", server.stdout.readline())[0]
         finally:
             server.kill()
+
+
+@contextmanager
+def dashboard(home: Path, *options: str) -> Iterator[str]:
+    with serving(home, *options) as (_, address):
+        yield address
 
 
 @contextmanager
@@ -49,8 +57,8 @@ def chromium() -> Iterator[Browser]:
         )
 
 
-def wait_until_drawn(page: Page) -> None:
+def wait_until_drawn(page: Page, seconds: int = 120) -> None:
     """Wait for the page's jobs to end and for all its figures and tables."""
     page.wait_for_function(
-        f"() => ({IS_DRAWN})() && !document.querySelector('progress')", timeout=120_000
+        f"() => ({IS_DRAWN})() && !document.querySelector('progress')", timeout=1000 * seconds
     )

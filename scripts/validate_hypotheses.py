@@ -14,6 +14,7 @@ from data.cohort_sets import tcga_set
 from scripts.public_cohorts import public_cohort
 from studies import explore
 from studies.features import Feature, feature_values, find_feature
+from studies.findings import findings
 from studies.patients import FollowUp
 from studies.survival import survival
 
@@ -50,7 +51,7 @@ def rejections(cohorts: tuple[Cohort, ...]) -> pd.Series:
 
 
 def _p_values(hypothesis: explore.Hypothesis, other: Feature) -> dict[str, float]:
-    answers = explore.findings(hypothesis, ("SCC", "ADC"), other, FollowUp())
+    answers = findings(hypothesis, ("SCC", "ADC"), other, FollowUp())
     median, best = (
         survival(explore.survival_question(hypothesis, FollowUp(), scan)) for scan in (False, True)
     )

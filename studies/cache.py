@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from data import store
+from data.staging import put_in_place, staged
 
 Result = TypeVar("Result")
 
@@ -34,9 +35,9 @@ def on_disk(key: tuple, compute: Callable[[], Result]) -> Result:
         return pickle.loads(path.read_bytes())
     result = compute()
     with suppress(OSError):  # A full disk costs only the time to compute it again.
-        with store.staged(path) as written:
+        with staged(path) as written:
             written.write_bytes(pickle.dumps(result))
-            written.replace(path)
+            put_in_place(written, path)
         _drop_oldest(path.parent)
     return result
 

@@ -1,7 +1,6 @@
 """What type is each sample? Every signature runs through here."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -15,8 +14,10 @@ from data.histology import NO_CALL
 from data.importing import load_cohort
 from data.inputs import Files
 from data.signatures import Signature, Step, normal_lung_check
+from studies.memory import remembered
 from studies.pair_calls import StepResult, call_by_votes, step_vote
 from studies.score_calls import call_by_score
+from studies.selection import first_that_holds
 
 # A plain majority would withhold the call from many tumours that hold much normal tissue.
 NORMAL_SHARE = 2 / 3
@@ -27,38 +28,46 @@ LOOKS_NORMAL = "looks like normal lung: the sample may have missed the tumour"
 class Calls:
     table: pd.DataFrame
     steps: tuple[StepResult, ...]
-    log2: pd.DataFrame
+    genes_measured: pd.Index
     normal_share: pd.Series  # NaN where too few of the check's genes were measured.
 
     def result_of(self, step: Step) -> StepResult:
         return next(result for result in self.steps if result.step == step)
 
 
-@lru_cache(maxsize=1024)
+@remembered
 def _screened(cohort: Cohort) -> tuple[pd.Series, np.ndarray]:
     """Each sample's share of votes for normal lung, and why it is no tumour, if it is none."""
     check, samples = normal_lung_check(), cohort.samples
     votes = step_vote(check, cohort.expression(check.genes))
     usable = (votes.informative >= check.min_pairs) & (samples["order_problem"] == "")
     share = pd.Series(votes.for_first / np.where(usable, votes.used, np.nan), samples.index)
-    reasons = ["labelled as normal tissue", LOOKS_NORMAL]
-    return share, np.select(
-        [samples["tissue"] == "normal", share > NORMAL_SHARE], reasons, ""
-    ).astype(object)
+    return share, first_that_holds(
+        {
+            "labelled as normal tissue": samples["tissue"] == "normal",
+            LOOKS_NORMAL: share > NORMAL_SHARE,
+        },
+        "",
+    )
 
 
-@lru_cache(maxsize=1024)
+@remembered
 def classify(cohort: Cohort, signature: Signature) -> Calls:
+    return classify_anew(cohort, signature)
+
+
+def classify_anew(cohort: Cohort, signature: Signature) -> Calls:
+    """For a cohort or signature that is used once, and so not worth remembering."""
     log2, samples, model = cohort.expression(signature.genes), cohort.samples, signature.model
     normal_share, note = _screened(cohort)
     if not (model and model.scaled_within == "cohort"):
         note = np.where(samples["order_problem"] != "", samples["order_problem"], note)
     steps: tuple[StepResult, ...] = ()
     if model:
-        table = call_by_score(model, cohort, note)
+        table = call_by_score(model, cohort, log2, note)
     else:
         table, steps = call_by_votes(signature.steps, log2, samples["floor"].to_numpy(), note)
-    return Calls(table.set_axis(samples.index), steps, log2, normal_share)
+    return Calls(table.set_axis(samples.index), steps, log2.index, normal_share)
 
 
 def classify_files(files: Files, signature: Signature) -> tuple[pd.DataFrame, list[str]]:

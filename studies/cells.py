@@ -1,7 +1,6 @@
 """A call for each single cell, summed up for each sample beside the call of its summed cells."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,8 @@ from data.cohort import Cohort, cohort_in_memory
 from data.errors import InputError
 from data.histology import NO_CALL, in_order
 from data.signatures import Signature, normal_lung_check
-from studies.calls import classify
+from studies.calls import classify_anew
+from studies.memory import remembered
 from studies.selection import column_values
 
 
@@ -25,7 +25,7 @@ def has_cells(cohort: Cohort) -> bool:
     return cohort.cells is not None or (cohort.samples["specimen"] == "cell").all()
 
 
-@lru_cache(maxsize=8)
+@remembered
 def cell_calls(cohort: Cohort, signature: Signature, by: str | None = None) -> CellCalls:
     """`by` names the column that groups the cells, where the file's own samples should not."""
     if signature.is_risk or not (has_cells(cohort) or cohort.provenance.unit == "umi"):
@@ -63,7 +63,7 @@ def _calls(
     cells = cohort_in_memory(
         cohort.name, log2, facts, facts[[]], replace(cohort.provenance, cells=0)
     )
-    table = classify.__wrapped__(cells, signature).table[
+    table = classify_anew(cells, signature).table[
         ["call", "raw_call", "score", "pairs_used", "note"]
     ]
     return table.assign(genes_detected=(counts[counts.index.isin(signature.genes)] > 0).sum())

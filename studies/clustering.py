@@ -1,7 +1,6 @@
 """Do the tumours group by themselves?"""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ from data.errors import InputError, counted
 from data.signatures import Signature
 from studies.cache import on_disk
 from studies.comparison import compared
+from studies.memory import remembered
 from studies.selection import tumours
 
 FEWEST_TUMOURS = 6
@@ -80,7 +80,7 @@ def obstacle(cohort: Cohort) -> str | None:
     return None
 
 
-@lru_cache(maxsize=2)
+@remembered
 def _prepared(cohort: Cohort, settings: Settings) -> tuple[np.ndarray, Settings]:
     if reason := obstacle(cohort):
         raise InputError(reason)
@@ -96,14 +96,14 @@ def cluster(cohort: Cohort, settings: Settings, progress: Progress = unwatched) 
     def compute() -> Clustering:
         values, used = _prepared(cohort, settings)
         draws = consensus.seeded_draws(len(values), used.genes, used.seed)
-        counts = consensus.tally(
-            consensus.cluster_draws(values, draws, used.reps, used.max_k, progress)
-        )
+        counts = consensus.cluster_draws(values, draws, used.reps, used.max_k, progress)
         partitions, heatmaps = {}, {}
         for k in counts.ks:
+            progress(1)
             matrix = counts.matrix(k)
             partitions[k] = stability.partition(matrix, k)
             heatmaps[k] = _heatmap(matrix, partitions[k].order)
+            del matrix  # Before the next one is made: it may take 200 MB.
         return Clustering(used, tumours(cohort).samples.index, partitions, heatmaps)
 
     return on_disk(("cluster", cohort, settings), compute)
@@ -111,7 +111,8 @@ def cluster(cohort: Cohort, settings: Settings, progress: Progress = unwatched) 
 
 def _heatmap(matrix: np.ndarray, order: np.ndarray) -> np.ndarray:
     edges = np.linspace(0, len(order), min(len(order), HEATMAP_CELLS) + 1).round().astype(int)
-    sums = np.add.reduceat(np.add.reduceat(matrix[order], edges[:-1])[:, order], edges[:-1], axis=1)
+    bands = np.array([matrix[rows].sum(axis=0) for rows in np.split(order, edges[1:-1])])
+    sums = np.add.reduceat(bands[:, order], edges[:-1], axis=1)
     return (100 * sums / np.outer(np.diff(edges), np.diff(edges))).round().astype(np.uint8)
 
 

@@ -1,7 +1,6 @@
 """How well does a signature agree with the pathologist, in each cohort and overall?"""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,8 @@ from data.histology import NO_CALL, in_order, members
 from data.signatures import Signature, published_counts
 from studies.calls import classify
 from studies.comparison import CONFIRMED, RECLASSIFIED, UNSCORED, compared
-from studies.selection import Selection, largest_first, stacked
+from studies.memory import remembered_summary
+from studies.selection import largest_first, stacked
 
 TRANSFER_LIMIT = 0.2
 
@@ -51,31 +51,26 @@ class Tally:
 @dataclass(frozen=True)
 class Concordance:
     cohort: Cohort
-    selection: Selection
+    not_scored: int
     tally: Tally
     by_label: dict[str, Tally]
     kappa: float
     published: Tally | None
     is_training: bool
+    main_reason: str  # Why tumours got no call, most often.
 
     @property
     def doubtful_labels(self) -> list[str]:
         """The classes of which so many disagree that the signature may not transfer here."""
         return [k for k, t in self.by_label.items() if t.reclassified > TRANSFER_LIMIT * t.called]
 
-    @cached_property
-    def main_reason(self) -> str:
-        """Why tumours got no call, most often."""
-        notes = self.selection.samples[self.selection.samples["call"] == NO_CALL]
-        notes = (notes[notes["status"] == NO_CALL] if self.tally.no_call else notes)["note"]
-        return str(notes.mode().iloc[0]) if len(notes) else ""
-
 
 @dataclass(frozen=True)
 class Overall:
     """Without the signature's training cohorts, and with each patient once."""
 
-    selection: Selection
+    left_out_sentence: str
+    used: list[str]  # The cohorts that have a tumour in it.
     by_counts: Tally
     random_effects: Share | None
     i_squared: float
@@ -83,21 +78,23 @@ class Overall:
     by_specimen: dict[str, Tally]
 
 
-def _tally(samples: pd.DataFrame) -> Tally:
-    status = samples["status"].to_numpy()
+def _tally(status: np.ndarray) -> Tally:
     return Tally(*(int((status == kind).sum()) for kind in (CONFIRMED, RECLASSIFIED, NO_CALL)))
 
 
-def _tallies(samples: pd.DataFrame, groups: pd.Series) -> dict[str, Tally]:
-    return {group: _tally(samples[groups == group]) for group in in_order(groups)}
+def _tallies(status: np.ndarray, groups: pd.Series) -> dict[str, Tally]:
+    places = groups.groupby(groups.to_numpy()).indices
+    return {group: _tally(status[places[group]]) for group in in_order(places)}
 
 
-@lru_cache(maxsize=512)
+@remembered_summary
 def concordance(cohort: Cohort, signature: Signature, raw: bool = False) -> Concordance:
-    selection = compared(cohort, signature, raw)
-    scored = selection.samples[selection.samples["status"] != UNSCORED]
-    called = scored[scored["status"] != NO_CALL]
-    by_label = _tallies(scored, scored["histology"])
+    samples = compared(cohort, signature, raw).samples
+    status, labels, calls = samples["status"].to_numpy(), samples["histology"], samples["call"]
+    is_scored = status != UNSCORED
+    is_called = is_scored & (status != NO_CALL)
+    tally, by_label = _tally(status), _tallies(status[is_scored], labels[is_scored])
+    notes = samples["note"][status == NO_CALL if tally.no_call else calls == NO_CALL]
     paper = published_counts()
     paper = paper[
         (paper["signature"] == signature.id)
@@ -107,28 +104,38 @@ def concordance(cohort: Cohort, signature: Signature, raw: bool = False) -> Conc
     n, moved = int(paper["n"].sum()), int(paper["reclassified"].sum())
     return Concordance(
         cohort,
-        selection,
-        _tally(scored),
+        int((~is_scored).sum()),
+        tally,
         by_label,
-        kappa(called["histology"].map(signature.expected_call), called["call"]),
+        kappa(labels[is_called].map(signature.expected_call), calls[is_called]),
         Tally(n - moved, moved) if n else None,
         signature.has_seen(cohort.provenance),
+        str(notes.mode().iloc[0]) if len(notes) else "",
     )
 
 
-@lru_cache(maxsize=64)
+@remembered_summary
 def overall(cohorts: tuple[Cohort, ...], signature: Signature, raw: bool = False) -> Overall:
-    everyone = stacked(compared(cohort, signature, raw) for cohort in largest_first(cohorts))
+    everyone = stacked(
+        (compared(c, signature, raw) for c in largest_first(cohorts)), "specimen", "status"
+    )
     training = [c.name for c in cohorts if signature.has_seen(c.provenance)]
     selection = everyone.keep(~everyone.samples["cohort"].isin(training), "in a training cohort")
     selection = selection.each_patient_once()
     scored = selection.samples[selection.samples["status"] != UNSCORED]
-    each = [tally for tally in _tallies(scored, scored["cohort"]).values() if tally.called]
+    status = scored["status"].to_numpy()
+    each = [tally for tally in _tallies(status, scored["cohort"]).values() if tally.called]
     hits, totals = np.array([(t.concordant, t.called) for t in each]).reshape(-1, 2).T
     share, i_squared = pooled_share(hits, totals) if len(each) > 1 else (None, np.nan)
     specimen = scored["specimen"].where(scored["specimen"].notna(), "not stated")
     return Overall(
-        selection, _tally(scored), share, i_squared, len(each), _tallies(scored, specimen)
+        selection.left_out_sentence,
+        list(selection.samples["cohort"].unique()),
+        _tally(status),
+        share,
+        i_squared,
+        len(each),
+        _tallies(status, specimen),
     )
 
 
@@ -143,7 +150,7 @@ def concordance_table(results: list[Concordance]) -> pd.DataFrame:
             "cohort": result.cohort.name,
             **result.tally.as_row(),
             "kappa": result.kappa,
-            "not_scored": len(result.selection.samples) - result.tally.n,
+            "not_scored": result.not_scored,
             "published_n": result.published and result.published.n,
             "published_reclassified": result.published and result.published.reclassified,
             "note": note(result),
@@ -162,7 +169,7 @@ def by_label_table(results: list[Concordance]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["cohort", "label", *Tally(0, 0).as_row()])
 
 
-@lru_cache(maxsize=64)
+@remembered_summary
 def by_step_table(
     cohorts: tuple[Cohort, ...], signature: Signature, raw: bool = False
 ) -> pd.DataFrame:

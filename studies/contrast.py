@@ -1,7 +1,6 @@
 """How do two groups of tumours differ? Each group is a filter."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import pandas as pd
 
@@ -11,6 +10,7 @@ from data.errors import InputError, counted
 from data.markers import MARKERS
 from studies.marker_status import names_in
 from studies.markers import compare_groups
+from studies.memory import remembered
 from studies.patients import FollowUp
 from studies.selection import Selection, tumours
 from studies.signature_genes import enriched_processes
@@ -44,7 +44,7 @@ class Contrast:
         )
 
 
-@lru_cache(maxsize=32)
+@remembered
 def members(cohorts: tuple[Cohort, ...], contrast: Contrast) -> tuple[Members, Members]:
     """A tumour that is in both groups is in neither."""
     if not contrast.first.conditions:
@@ -58,7 +58,7 @@ def members(cohorts: tuple[Cohort, ...], contrast: Contrast) -> tuple[Members, M
     return a - b if contrast.second.conditions else a, b - a
 
 
-@lru_cache(maxsize=32)
+@remembered
 def sides(cohort: Cohort, contrast: Contrast) -> tuple[tuple[str, ...], tuple[str, ...], Selection]:
     """Each group's samples, by their names in this cohort or set, and who was left out."""
     selection, found = tumours(cohort), []

@@ -22,6 +22,7 @@ from data.inputs import Files, read_inputs, role_of
 from data.readers.containers import safe_file_name
 from data.readers.formats import EXPRESSION, PLATFORM, SAMPLES
 from data.signatures import signatures
+from data.staging import staged
 from studies import fetching
 from studies.calls import classify
 from studies.library import check_new_name
@@ -61,7 +62,7 @@ def receive(draft: str, name: str, size: int, offset: int, chunk: IO[bytes]) -> 
 
 
 def _drop_abandoned() -> None:
-    for old in (store.home() / "drafts").glob("*"):
+    for old in (store.home() / "drafts").glob("[!.]*"):
         if time.time() - old.stat().st_mtime > KEPT_SECONDS:
             shutil.rmtree(old, ignore_errors=True)
 
@@ -72,9 +73,11 @@ def discard(draft: str) -> None:
 
 def download(draft: str, accession: str, progress: Progress = unwatched) -> None:
     files = fetching.download(accession, progress)
-    folder(draft).mkdir(parents=True, exist_ok=True)
-    for path in (*files.expression, *files.sample_tables, *filter(None, [files.platform])):
-        shutil.copy(path, folder(draft))
+    with staged(folder(draft)) as written:
+        written.mkdir()
+        for path in (*files.expression, *files.sample_tables, *filter(None, [files.platform])):
+            shutil.copy(path, written)
+        written.rename(folder(draft))
 
 
 @dataclass(frozen=True)
@@ -124,7 +127,7 @@ def coverage(cohort: Cohort) -> pd.DataFrame:
     rows = []
     for signature in signatures().values():
         calls = classify(cohort, signature)
-        absent = symbols(gene for gene in signature.genes if gene not in calls.log2.index)
+        absent = symbols(gene for gene in signature.genes if gene not in calls.genes_measured)
         measured = f"{len(signature.genes) - len(absent)} of {len(signature.genes)}"
         called = f"{(calls.table['call'] != NO_CALL).sum():,} of {len(calls.table):,}"
         rows.append((signature.name, measured, called, " ".join(absent)))

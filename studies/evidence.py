@@ -1,7 +1,6 @@
 """Should I believe a reclassification? Each line of evidence, and the verdict on them."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -9,37 +8,30 @@ from scipy.stats import binomtest, fisher_exact, mannwhitneyu, spearmanr
 
 from data.cohort import Cohort
 from data.errors import InputError, counted
-from data.gene_sets import collection
 from data.harmonize.columns import PURITY_MEASURES, Choices, columns_named
 from data.harmonize.fields import WrongColumnError, read_purity
 from data.histology import HAZARD_RANK, PROLIFERATION_RANK
 from data.markers import LINEAGE
+from data.signatures import Signature
 from studies import verdict as v
 from studies.clustering import Clustering, obstacle, with_calls
 from studies.comparison import CONFIRMED, compared
+from studies.features import bundled_score
 from studies.marker_status import confirmed_groups, names_in
 from studies.markers import COLUMNS, lineage_marker_tests
+from studies.memory import remembered
 from studies.moves import Move
 from studies.patients import followed_up
-from studies.selection import Selection, stacked
-from studies.survival import Survival, of_groups
+from studies.selection import CLINICAL, Selection, stacked
+from studies.survival_models import Survival, of_groups
 from studies.verdict import Line, Verdict
 from studies.wording import hazard_ratio, p_value
 
-FEWEST_SCORE_GENES = 10
 FOLLOW_UP_MONTHS = 60
 
 
-@lru_cache(maxsize=64)
-def mean_score(cohort: Cohort, gene_set: str) -> pd.Series:
-    """Mean log2 expression of a bundled gene set; NaN if too few of its genes were measured."""
-    [genes] = collection(gene_set).sets.values()
-    log2 = cohort.measured(genes).dropna()
-    return log2.mean().astype(float) * (1 if len(log2) >= FEWEST_SCORE_GENES else np.nan)
-
-
 def proliferation_line(move: Move) -> Line:
-    score = mean_score(move.cohort, "proliferation")
+    score = bundled_score(move.cohort, "proliferation")
     moved, confirmed = (score[list(group)].dropna() for group in (move.moved, move.confirmed))
     if moved.empty or confirmed.empty:
         lacking = "proliferation genes" if moved.empty else f"confirmed {move.label} tumours"
@@ -93,9 +85,14 @@ def purity_line(tests: pd.DataFrame) -> Line:
     return Line("Purity", v.INCONCLUSIVE, f"Their purity is not clearly lower ({figures}).")
 
 
+@remembered
+def _calls(cohorts: tuple[Cohort, ...], signature: Signature) -> pd.DataFrame:
+    return stacked((compared(c, signature) for c in cohorts), *CLINICAL, "call", "status").samples
+
+
 def move_survival(move: Move, cohorts: tuple[Cohort, ...]) -> Survival | None:
     """Moved against confirmed in every cohort whose study has both, stratified by study."""
-    everyone = stacked(compared(cohort, move.signature) for cohort in cohorts).samples
+    everyone = _calls(cohorts, move.signature)
     labelled = everyone[everyone["histology"] == move.label]
     relevant = labelled[(labelled["call"] == move.call) | (labelled["status"] == CONFIRMED)]
     levels = [f"confirmed {move.label}", f"{move.label} called {move.call}"]
@@ -187,7 +184,7 @@ class Evidence:
         return v.weigh(self.move, self.gain, [self.loss, self.proliferation], others)
 
 
-@lru_cache(maxsize=64)
+@remembered
 def evidence(move: Move, poolable: tuple[Cohort, ...]) -> Evidence:
     try:
         tests = lineage_marker_tests(move)

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -11,9 +10,10 @@ from data.cohort import Cohort
 from data.errors import InputError, listed
 from data.gene_sets import collection
 from data.genes import find_gene, known_gene, symbols
+from studies.memory import remembered, remembered_summary
 
 SCORES = ("proliferation", "stemness", "hypoxia")
-MOST_GENES = 500
+FEWEST_SCORE_GENES, MOST_GENES = 10, 500
 GENE, PAIR, GENE_SET = "gene", "pair", "gene set"
 
 
@@ -26,6 +26,8 @@ class Feature:
 
     @property
     def fewest_genes(self) -> int:
+        if self.name.lower() in SCORES:
+            return FEWEST_SCORE_GENES
         return (len(self.genes) + 1) // 2 if self.kind == GENE_SET else len(self.genes)
 
     @property
@@ -38,7 +40,7 @@ class Feature:
         return f"{self.name} is the log2 {'expression' if self.kind == GENE else 'ratio'}."
 
 
-@lru_cache(maxsize=256)
+@remembered_summary
 def find_feature(typed: str) -> Feature:
     if (score := typed.strip().lower()) in SCORES:
         [genes] = collection(score).sets.values()
@@ -63,7 +65,7 @@ def find_feature(typed: str) -> Feature:
     return Feature(name, GENE_SET, genes, unknown)
 
 
-@lru_cache(maxsize=4096)
+@remembered
 def feature_values(cohort: Cohort, feature: Feature) -> pd.Series:
     """By sample, in log2; NaN throughout if the cohort lacks the genes."""
     if cohort.members:
@@ -79,6 +81,10 @@ def feature_values(cohort: Cohort, feature: Feature) -> pd.Series:
         first = log2.index.get_loc(feature.genes[0])
         return pd.Series(values[first] - values[1 - first], cohort.samples.index)
     return pd.Series(values.mean(axis=0), cohort.samples.index)
+
+
+def bundled_score(cohort: Cohort, name: str) -> pd.Series:
+    return feature_values(cohort, find_feature(name))
 
 
 def lacking(cohorts: tuple[Cohort, ...], feature: Feature) -> list[str]:

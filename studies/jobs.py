@@ -4,24 +4,35 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextvars import ContextVar
 from dataclasses import dataclass, field
+from time import monotonic
 from typing import Any
 from uuid import uuid4
 
 # Results that are cached, or quick, are drawn at once and need no progress bar.
 QUICK_SECONDS = 0.15
+# An open page asks after its job several times in this while.
+UNWATCHED_SECONDS = 3.0
 
-_lock = threading.Lock()
+_lock = threading.RLock()
+_current: ContextVar["Job"] = ContextVar("job")
 
 
 @dataclass
 class Job:
+    lane: "Lane"
+    key: Hashable
     id: str = field(default_factory=lambda: uuid4().hex)
     future: Future = field(default_factory=Future)
     share_done: float = 0
     cancelled: bool = False
+    asked_at: float = field(default_factory=monotonic)
 
     def report(self, share_done: float) -> None:
+        if self.lane.gives_way and not self.is_watched and self.lane.has_watched_queue:
+            self.cancel()
+            self.forget()
         if self.cancelled:
             raise CancelledError
         self.share_done = share_done
@@ -31,9 +42,27 @@ class Job:
             self.cancelled = True
             self.future.cancel()
 
+    def forget(self) -> None:
+        """It starts afresh when next asked for."""
+        with _lock:
+            if self.lane.jobs.get(self.key) is self:
+                del self.lane.jobs[self.key]
+
+    def wait(self, seconds: float) -> None:
+        self.asked_at = monotonic()
+        wait([self.future], seconds)
+
+    @property
+    def is_watched(self) -> bool:
+        return monotonic() - self.asked_at < UNWATCHED_SECONDS
+
     @property
     def running(self) -> bool:
         return not self.cancelled and not self.future.done()
+
+    @property
+    def is_queued(self) -> bool:
+        return self.running and not self.future.running()
 
     @property
     def result(self) -> Any:
@@ -42,23 +71,31 @@ class Job:
 
 
 class Lane:
-    """Runs its jobs one at a time, and keeps the last few that ended."""
+    """Runs its jobs in turn, and keeps the last few that ended.
 
-    def __init__(self, kept: int) -> None:
+    With `gives_way`, a job that no page waits for is dropped for one that a page does.
+    """
+
+    def __init__(self, kept: int, gives_way: bool = False, workers: int = 1) -> None:
         self.jobs: OrderedDict[Hashable, Job] = OrderedDict()
-        self._kept = kept
-        self._worker = ThreadPoolExecutor(1, "job")
+        self.gives_way, self._kept = gives_way, kept
+        self._workers = ThreadPoolExecutor(workers, "job")
 
     def submit(self, key: Hashable, work: Callable[..., Any], *arguments: object) -> Job:
         """Run `work(*arguments, progress=...)` anew, unless the job of this key is running."""
+
+        def run(job: Job) -> Any:
+            _current.set(job)
+            job.report(0)
+            return work(*arguments, progress=job.report)
+
         with _lock:
             if key not in self.jobs or not self.jobs[key].running:
-                job = self.jobs[key] = Job()
-                job.future = self._worker.submit(work, *arguments, progress=job.report)
+                job = self.jobs[key] = Job(self, key)
+                job.future = self._workers.submit(run, job)
                 self.jobs.move_to_end(key)
-                ended = [old for old, kept in self.jobs.items() if not kept.running]
-                for old in ended[: -self._kept]:
-                    del self.jobs[old]
+                for old in [each for each in self.jobs.values() if not each.running][: -self._kept]:
+                    old.forget()
             return self.jobs[key]
 
     def start(self, work: Callable[..., Any], *arguments: Hashable) -> Job:
@@ -66,35 +103,46 @@ class Lane:
         key = (work, arguments)
         if (job := self.jobs.get(key)) is None:
             job = self.submit(key, work, *arguments)
-            wait([job.future], QUICK_SECONDS)
+            job.wait(QUICK_SECONDS)
         return job
 
+    @property
+    def has_watched_queue(self) -> bool:
+        with _lock:
+            return any(job.is_queued and job.is_watched for job in self.jobs.values())
 
-# Apart, so that a download or a training holds up no analysis. A file once read is large.
-LANES = Lane(kept=24), Lane(kept=1), Lane(kept=100), Lane(kept=8)
-analyses, reading, downloads, training = LANES
+
+# Apart, so that no kind of work holds up another.
+analyses = Lane(kept=48, gives_way=True)
+long_analyses = Lane(kept=24, gives_way=True)
+drawing = Lane(kept=24, gives_way=True, workers=8)
+reading = Lane(kept=1)  # A file once read is large.
+downloads = Lane(kept=100)
+training = Lane(kept=8)
+LANES = analyses, long_analyses, drawing, reading, downloads, training
 
 
-def _everything() -> list[tuple[Lane, Hashable, Job]]:
+def stop_if_cancelled() -> None:
+    """For work that may be part of a job, but has no progress to report."""
+    if job := _current.get(None):
+        job.report(job.share_done)
+
+
+def _jobs_of(*lanes: Lane) -> list[Job]:
     with _lock:
-        return [(lane, key, job) for lane in LANES for key, job in lane.jobs.items()]
+        return [job for lane in lanes for job in lane.jobs.values()]
 
 
 def find(job_id: str) -> Job | None:
-    return next((job for _, _, job in _everything() if job.id == job_id), None)
+    return next((job for job in _jobs_of(*LANES) if job.id == job_id), None)
 
 
 def cancel_or_forget(job_id: str) -> None:
-    """Cancel a job. A second time forgets it, so that it starts afresh when next asked for."""
-    for lane, key, job in _everything():
-        if job.id == job_id and job.cancelled:
-            with _lock:
-                lane.jobs.pop(key, None)
-        elif job.id == job_id:
-            job.cancel()
+    """Cancel a job. A second time forgets it."""
+    if job := find(job_id):
+        job.forget() if job.cancelled else job.cancel()
 
 
 def cancel_all(*lanes: Lane) -> None:
-    for lane, _, job in reversed(_everything()):
-        if lane in lanes:
-            job.cancel()
+    for job in reversed(_jobs_of(*lanes)):
+        job.cancel()

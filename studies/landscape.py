@@ -17,8 +17,7 @@ from data.histology import NO_CALL, in_order
 from data.markers import CHECKPOINTS, MARKERS
 from data.signatures import Signature
 from studies.comparison import compared
-from studies.evidence import FEWEST_SCORE_GENES, mean_score
-from studies.features import SCORES
+from studies.features import FEWEST_SCORE_GENES, SCORES, bundled_score
 from studies.selection import tumours
 
 FEWEST_SET_GENES = 5
@@ -46,17 +45,16 @@ def landscape(cohort: Cohort, gmt: Path | None = None, progress: Progress = unwa
     if len(samples) < FEWEST_IN_GROUP:
         raise InputError(f"A landscape needs {FEWEST_IN_GROUP} tumours or more.")
     own = {"Your gene sets": read_gmt(gmt)} if gmt else {}
-    log2 = cohort.measured(samples=samples.index).dropna()
+    # A gene that never varies has no rank of its own, and GSVA drops it too.
+    varying = cohort.complete(samples.index, varying=True)
     progress(0.5)
-    means = {name.capitalize(): mean_score(cohort, name)[samples.index] for name in SCORES}
+    means = {name.capitalize(): bundled_score(cohort, name)[samples.index] for name in SCORES}
     parts = {"Scores": pd.DataFrame(means).dropna(axis=1)}
     left_out = [
         f"{name}: under {FEWEST_SCORE_GENES} of its genes"
         for name in means
         if name not in parts["Scores"]
     ]
-    # A gene that never varies has no rank of its own, and GSVA drops it too.
-    varying = log2[log2.max(axis=1) > log2.min(axis=1)]
     if (samples["order_problem"] != "").any() or len(varying) < FEWEST_GENES_RANKED:
         left_out.append(
             f"ESTIMATE and ssGSEA: they rank {FEWEST_GENES_RANKED:,} or more genes that are not"

@@ -1,7 +1,6 @@
 """Does one tumour have a lineage's markers, judged against the confirmed tumours around it?"""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from data.histology import in_order
 from data.markers import LINEAGE
 from data.signatures import Signature
 from studies.comparison import CONFIRMED, compared
+from studies.memory import remembered
 from studies.moves import Move, marker_genes
 
 FEWEST_CONFIRMED = 5
@@ -19,10 +19,10 @@ UNKNOWN = "cannot tell"
 
 @dataclass(frozen=True)
 class MarkerRanges:
-    """Samples x markers for a whole cohort or set, and the label of each confirmed tumour."""
+    """Samples x markers for a whole cohort or set, and each confirmed tumour's lineage."""
 
     log2: pd.DataFrame
-    confirmed: pd.Series
+    lineages: np.ndarray
 
     def threshold(self, gene: int, lineage: str, against: list[str]) -> float:
         """From where a marker is in its lineage's range; NaN with too few tumours to say.
@@ -30,34 +30,37 @@ class MarkerRanges:
         That is the lineage's 5th percentile, but at least the others' median. Without
         confirmed tumours of the lineage, it is the others' 95th percentile.
         """
-        lineages = self.confirmed.map(LINEAGE)
+        values = self.log2[gene].to_numpy()
         own, others = (
-            self.log2.loc[lineages.index[lineages.isin(chosen)], gene].dropna()
+            values[np.isin(self.lineages, chosen) & ~np.isnan(values)]
             for chosen in ([lineage], against)
         )
         has_others = len(others) >= FEWEST_CONFIRMED
         if len(own) < FEWEST_CONFIRMED:
-            return np.nextafter(others.quantile(0.95), np.inf) if has_others else np.nan
-        above_others = np.nextafter(others.median(), np.inf) if has_others else -np.inf
-        return max(own.quantile(0.05), above_others)
+            return np.nextafter(np.quantile(others, 0.95), np.inf) if has_others else np.nan
+        above_others = np.nextafter(np.median(others), np.inf) if has_others else -np.inf
+        return max(np.quantile(own, 0.05), above_others)
 
     def shows(self, lineage: str, genes: list[int], against: list[str]) -> pd.Series:
         """1 where at least half of the markers are in range, 0 where not, NaN if unknown."""
-        limits = pd.Series(
-            {g: self.threshold(g, lineage, against) for g in genes if g in self.log2}, dtype=float
-        )
-        values = self.log2[limits.dropna().index].astype(float)
-        share = values.ge(limits.dropna()).astype(float).where(values.notna()).mean(axis=1)
-        return (share >= 0.5).astype(float).where(share.notna())
+        in_range, known = np.zeros((2, len(self.log2)))
+        for gene in self.log2.columns.intersection(genes):
+            gap = self.log2[gene].to_numpy() - self.threshold(gene, lineage, against)
+            in_range += gap >= 0
+            known += ~np.isnan(gap)
+        return pd.Series(np.where(known, 2 * in_range >= known, np.nan), self.log2.index)
 
 
-@lru_cache(maxsize=64)
+@remembered
 def marker_ranges(context: Cohort, signature: Signature) -> MarkerRanges:
     genes = marker_genes(signature)
-    log2 = context.measured(genes).T
+    log2 = context.measured(genes).T.astype(float)
     samples = compared(context, signature).samples
     confirmed = samples["histology"][samples["status"] == CONFIRMED]
-    return MarkerRanges(log2[[gene for gene in genes if gene in log2]], confirmed)
+    return MarkerRanges(
+        log2[[gene for gene in genes if gene in log2]],
+        confirmed.map(LINEAGE).reindex(log2.index).to_numpy(str),
+    )
 
 
 def confirmed_groups(context: Cohort, signature: Signature) -> dict[str, list[str]]:
@@ -73,7 +76,7 @@ def names_in(context: Cohort, cohort: Cohort, samples: list[str]) -> list[str]:
     return [name if name in index else f"{cohort.name}: {name}" for name in samples]
 
 
-@lru_cache(maxsize=256)
+@remembered
 def marker_status(move: Move, context: Cohort) -> pd.Series:
     """For each moved tumour: like its call, like both, like neither, or still like its label."""
     if not move.new_lineages:

@@ -1,7 +1,5 @@
 """Which genes differ between two groups of tumours? RankProd, calibrated and as published."""
 
-from functools import lru_cache
-
 import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control, mannwhitneyu
@@ -12,6 +10,7 @@ from data.cohort import Cohort
 from data.errors import InputError, listed
 from data.genes import symbols
 from data.histology import in_order
+from studies.memory import remembered, remembered_summary
 from studies.moves import Move, marker_genes
 from studies.selection import column_values, tumours
 
@@ -68,7 +67,7 @@ def _subsample(group: Samples) -> Samples:
 
 
 def _complete(cohort: Cohort, samples: Samples) -> pd.DataFrame:
-    log2 = cohort.measured(samples=samples).dropna()
+    log2 = cohort.complete(samples)
     if len(log2) < FEWEST_GENES_RANKED:
         raise InputError(
             f"RankProd needs {FEWEST_GENES_RANKED} genes with a value in every tumour; "
@@ -77,7 +76,7 @@ def _complete(cohort: Cohort, samples: Samples) -> pd.DataFrame:
     return log2
 
 
-@lru_cache(maxsize=8)
+@remembered
 def _named_ranks(
     cohort: Cohort, samples: Samples, genes: tuple[int, ...]
 ) -> tuple[pd.DataFrame, rank_product.PairRanks]:
@@ -103,7 +102,7 @@ def move_markers(move: Move, genes: tuple[int, ...] | None) -> pd.DataFrame:
     )
 
 
-@lru_cache(maxsize=256)
+@remembered_summary
 def lineage_marker_tests(move: Move) -> pd.DataFrame:
     return move_markers(move, marker_genes(move.signature))
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 import pandas as pd
 
@@ -12,6 +11,7 @@ from data.histology import members
 from data.markers import LINEAGE, MARKERS, NKX2_1, SPARE_MARKERS
 from data.signatures import Signature, Step
 from studies.comparison import CONFIRMED, RECLASSIFIED, compared
+from studies.memory import remembered
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def marker_genes(signature: Signature) -> tuple[int, ...]:
     return tuple(gene for genes in lineage_markers(signature).values() for gene in genes)
 
 
-@lru_cache(maxsize=256)
+@remembered
 def moves(cohort: Cohort, signature: Signature, raw: bool = False) -> list[Move]:
     """Every kind of reclassification in a cohort, the most common first."""
     samples = compared(cohort, signature, raw).samples

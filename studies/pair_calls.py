@@ -9,6 +9,7 @@ from analytics.pair_vote import Vote, vote
 from data.genes import symbols
 from data.histology import NO_CALL
 from data.signatures import Step
+from studies.selection import first_that_holds
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ def step_vote(step: Step, log2: pd.DataFrame) -> Vote:
 
 def _run_step(step: Step, log2: pd.DataFrame, floor: np.ndarray, reached: np.ndarray) -> StepResult:
     result = step_vote(step, log2)
-    outcome = np.select([result.used == 0, result.margin > 0], [NO_CALL, step.first], step.second)
+    outcome = first_that_holds(
+        {NO_CALL: result.used == 0, step.first: result.margin > 0}, step.second
+    )
     objection = np.full(len(floor), "", object)
     weak = np.flatnonzero(result.informative < step.min_pairs)
     if len(step.pairs) == 1:
@@ -61,12 +64,13 @@ def _run_step(step: Step, log2: pd.DataFrame, floor: np.ndarray, reached: np.nda
         objection[2 * result.used < result.measured] = (
             f"too few pairs: most of the {step.id} step's are tied or have an undetected gene"
         )
-        objection[weak] = [
+        too_few = [
             f"too few pairs: {n} of {len(step.pairs)} are detected and untied in the {step.id}"
             f" step, {step.min_pairs} needed"
-            for n in result.informative[weak]
+            for n in range(step.min_pairs)
         ]
-    return StepResult(step, result, reached, outcome.astype(object), score, objection)
+        objection[weak] = np.array(too_few, object)[result.informative[weak]]
+    return StepResult(step, result, reached, outcome, score, objection)
 
 
 def _no_signal(names: list[str], a: float, b: float) -> str:
@@ -90,12 +94,12 @@ def _tabulate(steps: list[StepResult], raw: np.ndarray, note: np.ndarray) -> pd.
         note = np.where(here & (note == ""), result.objection, note)
         on_path &= ~here | (result.objection == "")
         for name, counts in (("votes", result.vote.for_first), ("pairs", result.vote.used)):
-            per_step[f"{result.step.id}_{name}"] = pd.Series(counts, dtype="Int64").where(here)
+            per_step[f"{result.step.id}_{name}"] = pd.arrays.IntegerArray(counts, ~here)
     for result in steps[1:]:
         if len(result.step.pairs) == 1:
             stands_alone = is_tumour & (steps[0].objection != "") & (result.objection == "")
-            pair = "/".join(symbols(result.step.genes)) if stands_alone.any() else ""
-            note = np.where(stands_alone, note + f"; {pair} alone gives " + result.outcome, note)
+            pair = "/".join(symbols(result.step.genes))
+            note[stands_alone] += f"; {pair} alone gives " + result.outcome[stands_alone]
     called = note == ""
     return pd.DataFrame(
         {

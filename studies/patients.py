@@ -1,7 +1,6 @@
 """The patients of a survival analysis: who has follow-up, and for which endpoint."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ from data.cohort import Cohort
 from data.errors import InputError
 from data.harmonize.endpoints import OVERALL, endpoint_columns, read_endpoint
 from data.harmonize.fields import STAGES, SURGERY_ONLY
+from studies.memory import remembered, remembered_summary
 from studies.selection import Selection
 from studies.subgroups import Subset, chosen_tumours
 
@@ -47,7 +47,7 @@ class FollowUp:
         return f"The endpoint is {self.title}, {limit}{only}."
 
 
-@lru_cache(maxsize=16)
+@remembered_summary
 def endpoints(cohorts: tuple[Cohort, ...]) -> list[str]:
     return [
         OVERALL,
@@ -66,7 +66,7 @@ def rows_of(samples: pd.DataFrame, cohorts: tuple[Cohort, ...]) -> np.ndarray:
     return rows
 
 
-@lru_cache(maxsize=32)
+@remembered
 def candidates(cohorts: tuple[Cohort, ...], subset: Subset, follow_up: FollowUp) -> Selection:
     """The tumours with follow-up. A patient may still be in several cohorts; `row` is `rows_of`."""
     selection = chosen_tumours(cohorts, subset)

@@ -1,10 +1,10 @@
 """How well does a score separate its two classes, and where should a pathologist decide?"""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 from scipy.stats import ks_2samp
 
 from analytics import roc
@@ -14,7 +14,8 @@ from data.errors import InputError
 from data.histology import NO_CALL
 from data.signatures import Model, Signature
 from studies.comparison import compared
-from studies.score_calls import logistic, model_values, weighted_sum
+from studies.memory import remembered
+from studies.score_calls import model_values, weighted_sum
 from studies.selection import Selection, stacked
 
 UNTYPED_LABELS = ("NOS", "LCC")
@@ -63,7 +64,7 @@ def _separation(model: Model, samples: pd.DataFrame) -> Separation | None:
     return Separation(roc.auc(first, second), float(accuracy), roc.roc_curve(first, second))
 
 
-@lru_cache(maxsize=64)
+@remembered
 def performance(
     cohort: Cohort, signature: Signature, others: tuple[Cohort, ...], specificity: float = 0.95
 ) -> Performance:
@@ -75,13 +76,15 @@ def performance(
     if separation and model.confident:
         log2 = model_values(model, cohort).loc[samples.index].sub(samples["offset"], axis=0)
         scaled = ((log2 - log2.mean()) / log2.std()).fillna(0).to_numpy()
-        as_published = _separation(
-            model, samples.assign(score=logistic(weighted_sum(model, scaled)))
-        )
+        as_published = _separation(model, samples.assign(score=expit(weighted_sum(model, scaled))))
     limits = {"the paper": model.confident} if model.confident else {}
     unseen = [c for c in others if not signature.has_seen(c.provenance)]
     if unseen:
-        pool = _called(stacked(compared(other, signature) for other in unseen).each_patient_once())
+        pool = _called(
+            stacked(
+                (compared(other, signature) for other in unseen), "histology", "call", "score"
+            ).each_patient_once()
+        )
         own = set(zip(cohort.samples["study"], cohort.samples["patient"], strict=True))
         pool = pool.loc[
             [key not in own for key in zip(pool["study"], pool["patient"], strict=True)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 
 import pandas as pd
 
@@ -14,10 +14,12 @@ from data.signatures import Signature, find_signature, published_counts
 from studies import risk
 from studies.comparison import CONFIRMED, compared
 from studies.concordance import overall
+from studies.memory import remembered_summary
 from studies.patients import followed_up, treated_by_surgery_alone
 from studies.performance import performance
-from studies.selection import Selection, stacked
-from studies.survival import Question, of_groups
+from studies.selection import CLINICAL, Selection, stacked
+from studies.survival import Question
+from studies.survival_models import of_groups
 from studies.wording import percent
 
 Cohorts = tuple[Cohort, ...]
@@ -49,7 +51,9 @@ class Claim:
 
 def _agreement(label: str, signature: Signature, cohorts: Cohorts) -> Figure:
     samples = (
-        stacked(compared(cohort, signature, raw=True) for cohort in cohorts)
+        stacked(
+            (compared(c, signature, True) for c in cohorts), "histology", "call", "status", "note"
+        )
         .each_patient_once()
         .samples
     )
@@ -64,7 +68,7 @@ def _agreement(label: str, signature: Signature, cohorts: Cohorts) -> Figure:
 
 
 def _unseen_agreement(label: str, signature: Signature, cohorts: Cohorts) -> Figure:
-    unseen = set(overall(cohorts, signature).selection.samples["cohort"])
+    unseen = set(overall(cohorts, signature).used)
     if not unseen:
         raise InputError("every cohort in the store was used to fit it")
     return _agreement(label, signature, tuple(c for c in cohorts if c.name in unseen))
@@ -77,7 +81,9 @@ def _ratio(row: pd.Series) -> Figure:
 
 
 def _move_ratio(labels: list[str], call: str, signature: Signature, cohorts: Cohorts) -> Figure:
-    selection = treated_by_surgery_alone(stacked(compared(c, signature, True) for c in cohorts))
+    selection = treated_by_surgery_alone(
+        stacked((compared(c, signature, True) for c in cohorts), *CLINICAL, "call", "status")
+    )
     samples = selection.samples[selection.samples["histology"].isin(labels)]
     samples = samples[(samples["call"] == call) | (samples["status"] == CONFIRMED)]
     patients = followed_up(Selection(samples.assign(group=samples["status"]), {}), 60)
@@ -179,7 +185,7 @@ def _catalogue_name(cohort: Cohort) -> str:
     return {"ADC": TCGA[0], "SCC": TCGA[1]}.get(" ".join(cohort.first_labels), "")
 
 
-@lru_cache(maxsize=8)
+@remembered_summary
 def reproduction(cohorts: Cohorts) -> pd.DataFrame:
     """A row a claim. `missing` names the paper's cohorts that are not in the store."""
     stored = {_catalogue_name(c): c for c in sorted(cohorts, key=lambda each: len(each.samples))}

@@ -1,17 +1,18 @@
 """Which tumours are most worth a second look? Those on which signatures unite against the label."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
+import numpy as np
 import pandas as pd
 
 from data.cohort import Cohort
 from data.histology import NO_CALL
 from data.signatures import Signature, find_signature, signatures
-from studies.comparison import RECLASSIFIED, UNSCORED
+from studies.comparison import RECLASSIFIED, UNSCORED, compared
 from studies.concordance import concordance
 from studies.library import Library
 from studies.marker_status import marker_status
+from studies.memory import remembered_summary
 from studies.moves import moves
 from studies.selection import largest_first, tumours
 
@@ -48,7 +49,7 @@ class Review:
 def _opinions(cohort: Cohort, context: Cohort, signature: Signature) -> pd.DataFrame:
     """A signature's calls on the classes to which it transfers."""
     result = concordance(cohort, signature)
-    samples = result.selection.samples
+    samples = compared(cohort, signature).samples
     counts = ~samples["status"].isin([UNSCORED, NO_CALL]) & ~samples["histology"].isin(
         result.doubtful_labels
     )
@@ -61,30 +62,32 @@ def _opinions(cohort: Cohort, context: Cohort, signature: Signature) -> pd.DataF
     return opinions.assign(signature=signature.id, marker_status=opinions.index.map(status))
 
 
-@lru_cache(maxsize=256)
+@remembered_summary
 def _candidates(cohort: Cohort, context: Cohort, panel: tuple[Signature, ...]) -> pd.DataFrame:
     opinions = pd.concat([_opinions(cohort, context, signature) for signature in panel])
-    disputed = opinions.index[opinions["status"] == RECLASSIFIED].unique()
-    rows = []
-    for name, own in opinions.loc[disputed].groupby(level=0):
-        against = own[own["status"] == RECLASSIFIED]
-        call = against["call"].mode().iloc[0]
-        allies = against[against["call"] == call]
-        # "non-NE" says nothing of ADC against SCC, and nor do those two of NE.
-        peers = own[own["signature"].isin([each.id for each in panel if call in each.classes])]
-        row = [
-            name,
-            cohort.name,
-            own["histology"].iloc[0],
-            call,
-            len(allies),
-            int((peers["status"] != RECLASSIFIED).sum()),
-        ]
-        calls = own.set_index("signature")["call"].reindex([each.id for each in panel]).fillna("")
-        rows.append(
-            [*row, allies["marker_status"].iloc[0], bool(allies["borderline"].all()), *calls]
+    opinions = opinions.reset_index(names="sample")
+    is_against = opinions["status"] == RECLASSIFIED
+    votes = (
+        opinions[is_against]
+        .groupby(["sample", "call"], as_index=False)
+        .agg(
+            label=("histology", "first"),
+            agreeing=("call", "size"),
+            marker_status=("marker_status", "first"),
+            borderline=("borderline", "all"),
         )
-    return pd.DataFrame(rows, columns=[*COLUMNS, *map(call_column, panel)])
+    )
+    table = votes.sort_values("agreeing", ascending=False, kind="stable").drop_duplicates("sample")
+    calls = opinions.pivot(index="sample", columns="signature", values="call")
+    calls = calls.reindex(index=table["sample"], columns=[each.id for each in panel])
+    table = table.assign(cohort=cohort.name, with_pathologist=0)
+    for each in panel:
+        own = calls[each.id].to_numpy(object)
+        agrees = own == table["label"].map(each.expected_call).to_numpy(object)
+        # "non-NE" says nothing of ADC against SCC, and nor do those two of NE.
+        table["with_pathologist"] += agrees & table["call"].isin(each.classes)
+        table[call_column(each)] = np.where(pd.isna(own), "", own)
+    return table[[*COLUMNS, *map(call_column, panel)]]
 
 
 def second_look(library: Library, cohorts: tuple[Cohort, ...]) -> Review:

@@ -1,18 +1,18 @@
 """A risk score's C-index, and its Cox models as its paper fits them."""
 
 from dataclasses import replace
-from functools import lru_cache
 
-import numpy as np
 import pandas as pd
 
-from analytics.c_index import weighted_c_index
+from analytics.c_index import c_index
 from analytics.cox import fit_cox, indicators
 from data.histology import in_order
-from studies.survival import POOLED, Question, survival
+from studies.memory import remembered_summary
+from studies.survival import Question, survival
+from studies.survival_models import POOLED
 
 
-@lru_cache(maxsize=64)
+@remembered_summary
 def c_indexes(question: Question) -> pd.DataFrame:
     """Of the continuous score, among patients of one study and histology."""
     patients = survival(question).patients
@@ -22,7 +22,7 @@ def c_indexes(question: Question) -> pd.DataFrame:
             name,
             len(some),
             int(some["event"].sum()),
-            weighted_c_index(some, some["score"].to_numpy(), np.ones((1, len(some))))[0],
+            c_index(some, some["score"].to_numpy()),
         )
         for name, some in (
             groups | {POOLED if groups else patients["cohort"].iloc[0]: patients}
@@ -31,7 +31,7 @@ def c_indexes(question: Question) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["cohort", "n", "events", "c_index"])
 
 
-@lru_cache(maxsize=64)
+@remembered_summary
 def as_published(question: Question) -> pd.DataFrame:
     """All follow-up and no strata: plain, then adjusted for histology and sex."""
     result = survival(replace(question, follow_up=replace(question.follow_up, months=0)))

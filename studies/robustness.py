@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from analytics.parallel import Progress, unwatched
-from data.cohort import Cohort
+from data.cohort import Cohort, read_frame
 from data.errors import InputError
 from data.genes import gene_table
 from data.histology import NO_CALL
 from data.signatures import Signature, normal_lung_check
-from studies.calls import classify
+from studies.calls import classify_anew
 from studies.comparison import compared
 
 DRAWS, MOST_TUMOURS = 10, 1000
@@ -31,7 +32,7 @@ def robustness(
     if called.empty:
         raise InputError(f"{signature.name} calls no tumour of {cohort.name}.")
     called = called.sample(min(len(called), MOST_TUMOURS), random_state=0)
-    log2 = cohort.expression(None)[called.index]
+    log2 = cohort.expression(None, called.index)
     used = log2.index.isin([*signature.genes, *normal_lung_check().genes])
     small = replace(cohort, samples=cohort.samples.loc[called.index], members=())
 
@@ -40,9 +41,9 @@ def robustness(
         worse = replace(
             small,
             content_id=str(hash(values.tobytes())),
-            expression=lambda genes: frame[frame.index.isin(genes or frame.index)],
+            read=partial(read_frame, frame),
         )
-        return classify.__wrapped__(worse, signature).table["call"].to_numpy()
+        return classify_anew(worse, signature).table["call"].to_numpy()
 
     before, rows = calls(log2.to_numpy()[used]), []
     damages = _noise(log2.to_numpy()[used]) | _dilution(log2, used, cohort, context)
@@ -101,7 +102,9 @@ def _dilution(
         tests |= {f"{reads:,} reads": thinned(reads) for reads in READS}
     is_normal = (context.samples["tissue"] == "normal") & (context.samples["order_problem"] == "")
     if is_normal.any():
-        normals = np.exp2(context.expression(None).loc[log2.index, is_normal].to_numpy(float))
+        normals = np.exp2(
+            context.expression(None, is_normal.index[is_normal]).loc[log2.index].to_numpy(float)
+        )
         normals = (normals / np.nansum(normals, axis=0))[used]
         tests |= {f"{share:.0%} normal tissue": mixed(share, normals) for share in NORMAL_SHARES}
     return tests

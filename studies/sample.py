@@ -48,10 +48,10 @@ def sample_report(cohort: Cohort, context: Cohort, signature: Signature, name: s
     calls = classify(cohort, signature)
     facts = pd.concat([cohort.samples.loc[name], calls.table.loc[name]])
     position = cohort.samples.index.get_loc(name)
-    path = []
+    log2, path = cohort.expression(signature.genes, [name]), []
     for result in calls.steps:
         if result.reached[position] and not facts["order_problem"]:
-            path.append(_sample_step(result, calls.log2, position))
+            path.append(_sample_step(result, log2, position))
             if path[-1].objection:
                 break
     own_moves = [move for move in moves(cohort, signature) if name in move.moved]
@@ -66,7 +66,7 @@ def sample_report(cohort: Cohort, context: Cohort, signature: Signature, name: s
 
 def _sample_step(result: StepResult, log2: pd.DataFrame, position: int) -> SampleStep:
     step, vote = result.step, result.vote
-    a, b = (values[:, position].astype(float) for values in pair_values(step, log2))
+    a, b = (values[:, 0].astype(float) for values in pair_values(step, log2))
     ballot = vote.ballots[:, position]
     pairs = {
         "gene_a": symbols(step.genes[0::2]),

@@ -1,7 +1,10 @@
 """Calls by a weighted sum of genes."""
 
+from sys import intern
+
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from analytics.discriminant import within_sample_z
 from data.cohort import Cohort
@@ -10,36 +13,37 @@ from data.harmonize.depth import REFERENCE_GENES
 from data.histology import NO_CALL
 from data.markers import LINEAGE
 from data.signatures import Model
-from studies.selection import tumours
+from studies.selection import first_that_holds, tumours
 
 BORDERLINE_SCORES = (0.4, 0.6)
 FEWEST_PEERS = 10
 
 
-def logistic(log_odds: np.ndarray) -> np.ndarray:
-    return (1 + np.tanh(log_odds / 2)) / 2
-
-
-def model_values(model: Model, cohort: Cohort) -> pd.DataFrame:
+def model_values(model: Model, cohort: Cohort, log2: pd.DataFrame | None = None) -> pd.DataFrame:
     """Samples x the model's genes, in log2; NaN where a gene was not measured."""
-    values = cohort.expression(model.genes).reindex(model.genes).T.astype(float)
-    # Inside one sample its depth cancels.
-    offset = cohort.samples["offset"] if model.scaled_within == "cohort" else 0
-    return values.clip(lower=cohort.samples["floor"], axis=0).sub(offset, axis=0)
+    log2 = cohort.expression(model.genes) if log2 is None else log2
+    values = np.maximum(
+        log2.reindex(model.genes).to_numpy(float), cohort.samples["floor"].to_numpy()
+    )
+    if model.scaled_within == "cohort":  # Inside one sample its depth cancels.
+        values -= cohort.samples["offset"].to_numpy()
+    return pd.DataFrame(values.T, cohort.samples.index, model.genes)
 
 
 def weighted_sum(model: Model, scaled: np.ndarray) -> np.ndarray:
     return model.intercept + (scaled * [weight for _, weight in model.weights]).sum(axis=1)
 
 
-def call_by_score(model: Model, cohort: Cohort, note: np.ndarray) -> pd.DataFrame:
+def call_by_score(
+    model: Model, cohort: Cohort, stored: pd.DataFrame, note: np.ndarray
+) -> pd.DataFrame:
     """`note` has the reasons already known to withhold a call."""
-    log2, label = model_values(model, cohort), cohort.samples["histology"]
+    log2, label = model_values(model, cohort, stored), cohort.samples["histology"]
     gaps = log2.isna().to_numpy()
     names = np.array(symbols(model.genes))
-    absent = np.array(
-        [f"{', '.join(names[row])} not measured" if row.any() else "" for row in gaps], object
-    )
+    absent = np.full(len(gaps), "", object)
+    for row in np.flatnonzero(gaps.any(axis=1)):
+        absent[row] = intern(f"{', '.join(names[gaps[row]])} not measured")
     if model.fewest_genes:
         absent[(~gaps).sum(axis=1) >= model.fewest_genes] = ""
     note = np.where(note == "", absent, note)
@@ -51,14 +55,14 @@ def call_by_score(model: Model, cohort: Cohort, note: np.ndarray) -> pd.DataFram
     if model.scaled_within == "cohort":
         return _against_peers(model, cohort, log2, note)
     scaled = within_sample_z(np.ascontiguousarray(log2))
-    score = logistic(weighted_sum(model, scaled))
+    score = expit(weighted_sum(model, scaled))
     note = np.where(
         (note == "") & np.isnan(score), "no signal: its genes are all undetected or tied", note
     )
     more = {"borderline": (score > BORDERLINE_SCORES[0]) & (score < BORDERLINE_SCORES[1])}
     if model.resampled:
         refits = np.array(model.resampled)
-        low, high = logistic(
+        low, high = expit(
             np.quantile(refits[:, 0] + scaled @ refits[:, 1:].T, [0.025, 0.975], axis=1)
         )
         more = {
@@ -119,16 +123,16 @@ def _against_peers(
         note,
         {"borderline": score.abs().to_numpy() < 0.1},
     )
-    relative = [f"relative to {n:,} tumours of its cohort and histology" for n in size]
+    relative = size.map(
+        {n: f"relative to {n:,} tumours of its cohort and histology" for n in size.unique()}
+    )
     return table.assign(note=np.where(note == "", relative, note))
 
 
 def _table(
     model: Model, score: np.ndarray, is_first: np.ndarray, note: np.ndarray, more: dict
 ) -> pd.DataFrame:
-    raw = np.select([np.isnan(score), is_first], [NO_CALL, model.first], model.second).astype(
-        object
-    )
+    raw = first_that_holds({NO_CALL: np.isnan(score), model.first: is_first}, model.second)
     columns = {"call": np.where(note == "", raw, NO_CALL), "raw_call": raw, "score": score}
     columns |= {"pairs_used": np.zeros(len(raw), int), "note": note}
     return pd.DataFrame(columns | more | {"borderline": more["borderline"] & (note == "")})

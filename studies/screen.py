@@ -11,7 +11,7 @@ from analytics.cox_screen import cox_of_each
 from analytics.parallel import Progress, unwatched
 from data.cohort import Cohort
 from data.errors import InputError
-from data.genes import gene_table, symbols
+from data.genes import symbols
 from studies.patients import FollowUp, by_type, candidates, each_once
 from studies.selection import Selection
 from studies.subgroups import Subset
@@ -20,7 +20,7 @@ from studies.survival import SMALLEST_SPREAD
 # Below it a few outliers carry the fit, and Wald's p-value is too small.
 FEWEST_DETECTED = 0.25
 # Genes are read in blocks, so memory does not grow with the store.
-BLOCK_PATIENTS = 2500
+BLOCK_VALUES = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -45,13 +45,15 @@ def scaled_genes(
     detected, measured = np.zeros((2, len(index)))
     for cohort, log2 in parts.items():
         rows, own = index.get_indexer(log2.index), places[cohort.name]
-        samples = cohort.samples.loc[log2.columns]
-        floor = samples["floor"].to_numpy(np.float32) - samples["offset"].to_numpy(np.float32)
-        detected[rows] += (log2.to_numpy() > floor).sum(axis=1)
-        measured[rows] += log2.count(axis=1).to_numpy()
+        values, samples = log2.to_numpy(), cohort.samples.index.get_indexer(log2.columns)
+        floor, offset = (
+            cohort.samples[name].to_numpy(np.float32)[samples] for name in ("floor", "offset")
+        )
+        detected[rows] += (values > floor - offset).sum(axis=1)
+        measured[rows] += (~np.isnan(values)).sum(axis=1)
         for group in np.unique(peers[own]):
             columns = peers[own] == group
-            z[np.ix_(rows, own[columns])] = _per_sd(log2.to_numpy()[:, columns].astype(float))
+            z[np.ix_(rows, own[columns])] = _per_sd(values[:, columns].astype(float))
     return pd.DataFrame(z, index), detected / np.maximum(measured, 1)
 
 
@@ -67,12 +69,13 @@ def screen(
 ) -> Screen:
     selection = each_once(candidates(cohorts, subset, follow_up))
     patients = selection.samples.assign(stratum=by_type(selection.samples, "study"))
-    count, fits = len(patients) // BLOCK_PATIENTS + 1, []
-    for block in range(count):
-        genes = list(gene_table().index[block::count]) if count > 1 else None
-        z, detected = scaled_genes(cohorts, patients, genes)
-        progress((block + 0.5) / count)
+    genes = np.unique(np.concatenate([cohort.genes for cohort in cohorts]))
+    count, fits = len(genes) * len(patients) // BLOCK_VALUES + 1, []
+    for done, block in enumerate(np.array_split(genes, count)):
+        z, detected = scaled_genes(cohorts, patients, block.tolist() if count > 1 else None)
+        progress((done + 0.5) / count)
         fits.append(cox_of_each(patients, z.to_numpy()).set_axis(z.index).assign(detected=detected))
+        del z
     tried = pd.concat(fits)
     found = tried[tried["log_hr"].notna() & (tried["detected"] >= FEWEST_DETECTED)]
     if found.empty:

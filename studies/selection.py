@@ -3,13 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from data.cohort import NUMERIC_FIELDS, TEXT_FIELDS, Cohort
 from data.harmonize.columns import find_column
+from studies.memory import remembered
+
+# What survival and training need to know of a tumour.
+CLINICAL = ("histology", "specimen", "stage", "age", "sex", "treatment", "os_months", "os_event")
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Selection:
     left_out: dict[str, int]
 
     def keep(self, kept: pd.Series | np.ndarray, reason: str) -> "Selection":
+        if kept.all():
+            return self
         dropped = Counter({reason: int((~kept).sum())})
         return Selection(self.samples[kept], dict(Counter(self.left_out) + dropped))
 
@@ -33,7 +38,7 @@ class Selection:
         return f"Left out: {reasons}." if reasons else "No sample was left out."
 
 
-@lru_cache(maxsize=512)
+@remembered
 def tumours(cohort: Cohort) -> Selection:
     """One tumour a patient: a primary if there is one, then the first by name."""
     chosen = Selection(cohort.samples, {}).keep(
@@ -51,13 +56,22 @@ def largest_first(cohorts: tuple[Cohort, ...]) -> list[Cohort]:
     return sorted(cohorts, key=lambda cohort: -len(cohort.samples))
 
 
-def stacked(selections: Iterable[Selection]) -> Selection:
-    """Several cohorts' samples in one frame, with `sample` as a column."""
-    selections = list(selections)
-    frames = [s.samples.reset_index() for s in selections]
-    left_out = sum((Counter(s.left_out) for s in selections), Counter[str]())
-    filled = [frame for frame in frames if len(frame)] or frames[:1]
-    return Selection(pd.concat(filled, ignore_index=True), dict(left_out))
+def stacked(selections: Iterable[Selection], *columns: str) -> Selection:
+    """Several cohorts' samples in one frame: who they are, and these columns."""
+    names, parts, left_out = ("cohort", "study", "patient", *columns), [], Counter[str]()
+    for selection in selections:
+        samples = selection.samples
+        parts.append([samples.index.to_numpy(), *(samples[name].to_numpy() for name in names)])
+        left_out += Counter(selection.left_out)
+    joined = map(np.concatenate, zip(*parts, strict=True))
+    frame = pd.DataFrame(dict(zip(("sample", *names), joined, strict=True)), copy=False)
+    return Selection(frame, dict(left_out))
+
+
+def first_that_holds(cases: dict[str, np.ndarray | pd.Series], otherwise: str) -> np.ndarray:
+    """A text for each sample. Unlike `np.select` alone, equal texts share their memory."""
+    codes = np.select(list(cases.values()), range(len(cases)), len(cases))
+    return np.array([*cases, otherwise], object)[codes]
 
 
 def column_values(cohort: Cohort, name: str) -> pd.Series:

@@ -1,7 +1,6 @@
 """What is in a signature: its genes, their functions, and how their proteins connect."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 import networkx as nx
@@ -20,6 +19,7 @@ from data.readers.text import open_text, split_table
 from data.signatures import Signature
 from data.sources import string_db
 from data.sources.download import Downloader
+from studies.memory import remembered_summary
 
 HUBS = 5
 
@@ -45,9 +45,9 @@ def gene_rules(signature: Signature) -> pd.DataFrame:
     return table
 
 
-@lru_cache(maxsize=64)
+@remembered_summary
 def enrichment(signature: Signature, cohort: Cohort) -> pd.DataFrame:
-    return enriched_processes(pd.Index(signature.genes), cohort.expression(None).index)
+    return enriched_processes(pd.Index(signature.genes), cohort.genes)
 
 
 def enriched_processes(genes: pd.Index, measured: pd.Index) -> pd.DataFrame:
@@ -83,7 +83,7 @@ def string_network(signature: Signature, progress: Progress = unwatched) -> Netw
     )
 
 
-@lru_cache(maxsize=8)
+@remembered_summary
 def network_from_file(signature: Signature, path: Path) -> Network:
     """An edge list. Its ends are the two columns that hold most of the signature's genes."""
     with one_table(path) as file, open_text(file) as text:

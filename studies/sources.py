@@ -64,8 +64,8 @@ def source_effect(first: Cohort, second: Cohort, progress: Progress = unwatched)
     chosen = [tumours(cohort).samples.assign(source=cohort.name) for cohort in (first, second)]
     if not all(TUMOURS[0] <= len(samples) <= TUMOURS[1] for samples in chosen):
         raise InputError(f"Each cohort needs {TUMOURS[0]} to {TUMOURS[1]:,} tumours.")
-    parts = [c.measured(samples=s.index) for c, s in zip((first, second), chosen, strict=True)]
-    log2 = pd.concat(parts, axis=1, join="inner").dropna().to_numpy(float).T
+    parts = [c.complete(s.index) for c, s in zip((first, second), chosen, strict=True)]
+    log2 = pd.concat(parts, axis=1, join="inner").to_numpy(float).T
     if log2.shape[1] < FEWEST_GENES:
         raise InputError(f"The cohorts share {log2.shape[1]} genes; {FEWEST_GENES} are needed.")
     # A source that is merely on another scale would otherwise decide which genes vary most.

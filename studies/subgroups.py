@@ -3,7 +3,6 @@
 import operator
 import re
 from dataclasses import dataclass, field
-from functools import lru_cache
 from urllib.parse import quote, unquote
 
 import numpy as np
@@ -16,7 +15,8 @@ from data.histology import NO_CALL, in_order
 from data.readers.numbers import as_numbers
 from data.signatures import Signature, find_signature
 from studies.comparison import compared
-from studies.selection import Selection, column_values, largest_first, stacked, tumours
+from studies.memory import remembered
+from studies.selection import CLINICAL, Selection, column_values, largest_first, stacked, tumours
 
 COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
 CONDITION = re.compile(r"([^<>=!]+)(!=|<=|>=|=|<|>)(.+)", re.S)
@@ -134,7 +134,7 @@ def values_of(cohort: Cohort, subset: Subset, column: str) -> pd.Series:
     return column_values(cohort, "histology" if kind in ("label", "type") else column)[names]
 
 
-@lru_cache(maxsize=2048)
+@remembered
 def in_subset(cohort: Cohort, subset: Subset) -> Selection:
     """The tumours of a stored cohort that pass the filter, with their `type`."""
     everyone = tumours(cohort)
@@ -160,7 +160,7 @@ def optional_column(cohort: Cohort, subset: Subset, column: str) -> pd.Series | 
         return None
 
 
-@lru_cache(maxsize=64)
+@remembered
 def distinct_values(cohorts: tuple[Cohort, ...], subset: Subset, column: str) -> pd.Series:
     """A column over all cohorts that have it, as numbers if it holds many and nothing else."""
     found = [optional_column(cohort, subset, column) for cohort in cohorts]
@@ -175,7 +175,9 @@ def distinct_values(cohorts: tuple[Cohort, ...], subset: Subset, column: str) ->
 
 def chosen_tumours(cohorts: tuple[Cohort, ...], subset: Subset) -> Selection:
     """The subset over all cohorts, largest first. Raises if it is empty, and says why."""
-    selection = stacked(in_subset(cohort, subset) for cohort in largest_first(cohorts))
+    selection = stacked(
+        (in_subset(c, subset) for c in largest_first(cohorts)), *CLINICAL, "order_problem", "type"
+    )
     if selection.samples.empty:
         hints = [
             f" {condition.column.capitalize()} is {listed(in_order(cells), 8)}."

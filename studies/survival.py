@@ -1,15 +1,12 @@
 """Does a call, a gene or a column separate outcomes, in each cohort and pooled?"""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
 
 from analytics.c_index import CIndexGap, compare_c_indexes
-from analytics.cox import fit_cox, indicators, log_rank
-from analytics.cut_off import BestCut, best_cut
-from analytics.kaplan_meier import Curve, kaplan_meier
+from analytics.cut_off import best_cut
 from data.cohort import Cohort
 from data.errors import InputError, listed
 from data.histology import HAZARD_RANK, NO_CALL, in_order
@@ -18,12 +15,13 @@ from data.readers.numbers import as_numbers
 from data.signatures import Signature
 from studies.comparison import UNSCORED, compared
 from studies.features import Feature, feature_values, lacking
+from studies.memory import remembered
 from studies.patients import FollowUp, by_type, candidates, each_once
 from studies.selection import Selection
 from studies.subgroups import Members, Subset, distinct_values, optional_column
+from studies.survival_models import Survival, of_groups
 
 MOST_GROUPS = 8
-POOLED = "pooled"
 SMALLEST_SPREAD = 1e-9  # Below it, values differ by rounding alone.
 
 
@@ -51,134 +49,11 @@ class Question:
         return {"histology": "the label", None: "the comparison"}.get(self.column, str(self.column))
 
 
-@dataclass(frozen=True)
-class Survival:
-    """Patients have a `group` and a `stratum`; `terms` is what the Cox models estimate.
-
-    Each part is computed when it is first asked for.
-    """
-
-    selection: Selection
-    levels: list[str]
-    terms: pd.DataFrame
-    is_continuous: bool = False
-    covariates: pd.DataFrame | None = None
-    cut: BestCut | None = None
-    event: str = "death"
-
-    @property
-    def patients(self) -> pd.DataFrame:
-        return self.selection.samples
-
-    @cached_property
-    def curves(self) -> list[Curve]:
-        return kaplan_meier(self.patients, self.patients["group"], self.levels)
-
-    @cached_property
-    def log_rank_p(self) -> float:
-        return self.cut.p if self.cut else log_rank(self.patients, self.patients["group"])
-
-    @cached_property
-    def plain(self) -> pd.DataFrame:
-        return self._fit(self.patients, self.terms)
-
-    @cached_property
-    def adjusted(self) -> pd.DataFrame:
-        """For the covariates, or else each of stage, age and sex that most patients have."""
-        covariates = self._usual_covariates if self.covariates is None else self.covariates
-        usable = list(covariates)
-        extra = [
-            (
-                indicators(values, in_order(values), f"{name} ")
-                if values.dtype == object
-                else ((values - values.mean()) / values.std()).to_frame(f"{name} per SD")
-            )
-            for name, values in covariates.items()
-        ]
-        complete = self.patients[covariates.notna().all(axis=1)]
-        if not usable:
-            return self.plain.iloc[:0].assign(adjusted_for="")
-        fitted = self._fit(complete, pd.concat([self.terms, *extra], axis=1))
-        return fitted.assign(adjusted_for=", ".join(usable))
-
-    @property
-    def _usual_covariates(self) -> pd.DataFrame:
-        patients = self.patients
-        age = patients["age"].map(lambda years: "> 65" if years > 65 else "<= 65", "ignore")
-        usual = pd.DataFrame({"stage": patients["stage"], "age": age, "sex": patients["sex"]})
-        is_useful = (usual.notna().mean() >= 0.5) & (usual.nunique() > 1)
-        if not self.is_continuous:  # One that decides the group cannot be told apart from it.
-            is_useful &= np.array(
-                [patients["group"].groupby(usual[c]).nunique().max() > 1 for c in usual]
-            )
-        return usual.loc[:, is_useful & (usual.columns != self.terms.columns.name)]
-
-    @cached_property
-    def by_cohort(self) -> pd.DataFrame:
-        return self._fit_each("cohort", without=False)
-
-    @cached_property
-    def by_histology(self) -> pd.DataFrame:
-        return self._fit_each("type", without=False)
-
-    @cached_property
-    def leaving_one_out(self) -> pd.DataFrame:
-        return self._fit_each("cohort", without=True)
-
-    def _fit_each(self, column: str, without: bool) -> pd.DataFrame:
-        """Empty unless the column splits the patients."""
-        values = self.patients[column]
-        fits = [
-            self._fit(self.patients[(values == value) != without], self.terms).assign(subset=value)
-            for value in (in_order(values) if values.nunique() > 1 else [])
-        ]
-        return pd.concat(fits, ignore_index=True) if fits else self.plain.iloc[:0].assign(subset="")
-
-    def _fit(self, patients: pd.DataFrame, terms: pd.DataFrame) -> pd.DataFrame:
-        terms = terms.loc[patients.index]
-        present = terms.loc[:, terms.any()]
-        table = fit_cox(patients, present if len(present.columns) else terms).reset_index()
-        if (
-            not self.is_continuous
-            and not patients["event"][patients["group"] == self.levels[0]].any()
-        ):
-            main = table["term"].isin(self.terms.columns)
-            table.loc[main, "hr":"p_proportional"] = np.nan
-            table.loc[main, "note"] = f"not estimable: no deaths among {self.levels[0]}"
-        table["note"] = [note.replace("death", self.event) for note in table["note"]]
-        table.insert(5, "n", len(patients))
-        table.insert(6, "events", int(patients["event"].sum()))
-        return table
-
-    def table(self) -> pd.DataFrame:
-        """Every model, the main one first."""
-        names = in_order(self.patients["cohort"])
-        everyone = names[0] if len(names) == 1 else POOLED
-        parts = [
-            self.plain.assign(cohort=everyone, model="plain", log_rank_p=self.log_rank_p),
-            self.adjusted.assign(cohort=everyone, model="adjusted"),
-            self.by_cohort.rename(columns={"subset": "cohort"}).assign(model="plain"),
-        ]
-        if self.is_continuous:
-            within = self.by_histology
-            parts.append(
-                within.drop(columns="subset").assign(
-                    cohort=everyone, model="within " + within["subset"]
-                )
-            )
-        return pd.concat([part for part in parts if len(part)], ignore_index=True)
-
-
 def covariate_names(typed: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(str.strip, typed.split(";")))))
 
 
-def of_groups(selection: Selection, levels: list[str], name: str = "") -> Survival:
-    terms = indicators(selection.samples["group"], levels, f"{name} " if name else "")
-    return Survival(selection, levels, terms.rename_axis(columns=name.lower()))
-
-
-@lru_cache(maxsize=64)
+@remembered
 def survival(question: Question) -> Survival:
     selection = _patients(question)
     values = selection.samples["value"]
@@ -304,7 +179,7 @@ class CallAgainstLabel:
     c_index: CIndexGap
 
 
-@lru_cache(maxsize=64)
+@remembered
 def call_against_label(question: Question) -> CallAgainstLabel | None:
     """Both on the same patients, with risk in the order that the papers expect of the types."""
     patients = survival(question).patients

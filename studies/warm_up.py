@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from analytics.consensus import cluster_draws, seeded_draws, tally
+from analytics.c_index import c_index
+from analytics.consensus import cluster_draws, seeded_draws
 from analytics.cox_screen import cox_of_each
 from analytics.rank_product import pair_ranks
 from data.genes import by_alias, by_symbol
@@ -15,5 +16,7 @@ def load_kernels() -> None:
     by_alias()
     values = np.random.default_rng(0).standard_normal((10, 10))
     pair_ranks(values, np.arange(2)).permutation_p(np.arange(3), np.arange(3, 10))
-    cox_of_each(pd.DataFrame({"months": values[0], "event": 1, "stratum": 0}), values)
-    tally(cluster_draws(values, seeded_draws(10, 10, 0), 2, 2))
+    patients = pd.DataFrame({"months": values[0], "event": 1, "stratum": 0})
+    cox_of_each(patients, values)
+    c_index(patients, values[1])
+    cluster_draws(values, seeded_draws(10, 10, 0), 2, 2)

@@ -30,7 +30,9 @@ def hazard_ratio(row: pd.Series) -> str:
     return f"hazard ratio {row['hr']:.2f} ({interval}, {p_value(row['p'])})"
 
 
-def joined(words: list[str], last: str = "and") -> str:
+def joined(words: list[str], last: str = "and", most: int | None = None) -> str:
+    if most and len(words) > most + 1:
+        words = [*words[:most], f"{len(words) - most:,} more"]
     return f" {last} ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 

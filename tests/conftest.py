@@ -15,6 +15,7 @@ from data.cohort_sets import join_cohorts
 from data.importing import load_cohort
 from data.inputs import Files
 from scripts.public_cohorts import REQUESTS, SHARED, public_cohort
+from studies.memory import forget_all
 from tests.mirror import Mirror
 
 
@@ -25,6 +26,7 @@ def home(tmp_path, monkeypatch):
     # A download that no test has set up must fail on this machine.
     monkeypatch.setenv("LUNGTYPE_MIRROR", "none://")
     join_cohorts.cache_clear()  # A set of equal cohorts would read another test's files.
+    forget_all()
     return tmp_path / "home"
 
 

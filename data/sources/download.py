@@ -15,6 +15,7 @@ import httpx
 from data import store
 from data.errors import InputError
 from data.readers.containers import safe_file_name
+from data.staging import put_in_place, staged
 
 ATTEMPTS = 4
 FIRST_PAUSE = 1.0
@@ -72,10 +73,10 @@ class Downloader:
                 return target
             self._wait(pause)
             try:
-                with store.staged(target) as written:
+                with staged(target) as written:
                     self._receive(address, form, written)
                     _check(written)
-                    return written.replace(target)
+                    return put_in_place(written, target)
             except (httpx.HTTPError, _TransientError) as error:
                 failure = str(error) or type(error).__name__
                 pause = min(

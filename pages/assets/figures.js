@@ -24,9 +24,10 @@ function openPoint({ points }) {
 
 // The page's "Save" button reads the lassoed samples from a hidden box.
 function keepLassoed(selection) {
-  const rows = (selection?.points ?? []).map((point) => point.id);
-  window.dash_clientside.set_props({ typed: "lassoed" }, { value: rows.join(" ") });
-  window.dash_clientside.set_props("lassoed-count", { children: `${rows.length} chosen` });
+  const dots = selection?.points ?? [];
+  const tumours = dots.reduce((sum, dot) => sum + dot.customdata, 0);
+  window.dash_clientside.set_props({ typed: "lassoed" }, { value: dots.map((dot) => dot.id).join(" ") });
+  window.dash_clientside.set_props("lassoed-count", { children: `${tumours} chosen` });
 }
 
 async function draw(figure) {

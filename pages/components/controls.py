@@ -49,7 +49,7 @@ def drop_zone(
 
 
 def pills(view: View, label: str, parameter: str, options: dict[str, str], value: str) -> Component:
-    return _pill_row(
+    return pill_row(
         label,
         [(text, view.link_here(**{parameter: key}), key == value) for key, text in options.items()],
     )
@@ -63,13 +63,13 @@ def several(
     def after(option: str) -> list[str]:
         return [o for o in chosen if o != option] if option in chosen else [*chosen, option]
 
-    return _pill_row(
+    return pill_row(
         label,
         [(o, view.link_here(**{parameter: "\n".join(after(o))}), o in chosen) for o in options],
     )
 
 
-def _pill_row(label: str, choices: list[tuple[str, str, bool]]) -> Component:
+def pill_row(label: str, choices: list[tuple[str, str, bool]]) -> Component:
     links = [dcc.Link(text, link, className="current" * is_on) for text, link, is_on in choices]
     return html.Div([html.Span(label), html.Div(links, className="pills")], className="control")
 

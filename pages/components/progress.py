@@ -4,19 +4,31 @@ from dash import MATCH, Dash, Input, Output, ctx, dcc, html
 from dash.development.base_component import Component
 
 from pages.actions import redraw
+from pages.view import View
 from studies import jobs
 
+POLL_SECONDS = 0.4
 
-def job_progress(job: jobs.Job, activity: str) -> Component:
+
+def _share(job: jobs.Job) -> str | None:
+    """Without a value, the bar moves to and fro."""
+    return f"{job.share_done:.2f}" if job.share_done else None
+
+
+def job_progress(view: View, job: jobs.Job, activity: str) -> Component:
+    view.awaited.append(job)
+    view.is_live = True
+
     def part(name: str) -> dict[str, str]:
         return {"job": job.id, "part": name}
 
     button = html.Button("Run again" if job.cancelled else "Cancel", id=part("button"))
     if job.cancelled:
         return html.Div([f"{activity} was cancelled.", button], className="progress")
-    bar = html.Progress(id=part("bar"), value=f"{job.share_done:.2f}", max=1)
+    bar = html.Progress(id=part("bar"), value=_share(job), max=1)
     return html.Div(
-        [f"{activity}…", bar, button, dcc.Interval(part("timer"), 400)], className="progress"
+        [f"{activity}…", bar, button, dcc.Interval(part("timer"), 1000 * POLL_SECONDS)],
+        className="progress",
     )
 
 
@@ -27,10 +39,11 @@ def install(app: Dash) -> None:
         Input({"job": MATCH, "part": "timer"}, "n_intervals"),
         prevent_initial_call=True,
     )
-    def poll(_ticks: int) -> tuple[str, bool]:
-        job = jobs.find(ctx.triggered_id["job"])
-        if job and job.running:
-            return f"{job.share_done:.2f}", False
+    def poll(_ticks: int) -> tuple[str | None, bool]:
+        if job := jobs.find(ctx.triggered_id["job"]):
+            job.wait(0.7 * POLL_SECONDS)  # Its end then shows at once, not at the next tick.
+            if job.running:
+                return _share(job), False
         redraw()
         return "1", True
 

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from dash import dcc, html
+from dash import dcc
 from dash.development.base_component import Component
 
 from data.errors import InputError
 from data.genes import UnknownGeneError
 from data.histology import in_order
-from pages.components.controls import dropdown, pills, text_box, toolbar
+from pages.components.controls import dropdown, pill_row, pills, text_box, toolbar
 from pages.components.panels import aside, notice
 from pages.view import View
 from studies.patients import endpoints
@@ -104,14 +104,10 @@ def _value_pills(
             after = tuple(v for v in on if v != name) if name in on else (*on, name)
             choices.append((name, name in on, [Condition(field, "=", after)] * bool(after)))
     links = [
-        dcc.Link(
-            text,
-            view.link_here(**{parameter: written(others + after)}),
-            className="current" * is_on,
-        )
+        (text, view.link_here(**{parameter: written(others + after)}), is_on)
         for text, is_on, after in choices
     ]
-    return [html.Div(links, className="pills")]
+    return [pill_row("", links)]
 
 
 def problem(view: View, error: InputError) -> Component:

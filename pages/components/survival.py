@@ -10,7 +10,8 @@ from pages.components.tables import Columns, csv_link, short_table, small_p
 from pages.figures.curves import curve_table, survival_curves
 from pages.figures.style import group_colours
 from pages.view import View
-from studies.survival import Question, Survival
+from studies.survival import Question
+from studies.survival_models import Survival
 from studies.wording import joined, p_value, ratio_cells, sentence
 
 COX_METHOD = (

@@ -7,11 +7,11 @@ from dash import html
 from dash.development.base_component import Component
 from dash_ag_grid import AgGrid
 
-from pages.view import View
+from pages.view import Table, View
 
 # A column's heading, and how to write its values.
 Columns = dict[str, tuple[str, Callable]]
-ROW_HEIGHT = 30
+ROW_HEIGHT, MOST_ROWS = 30, 1000
 P_VALUES = {"p", "fdr"}
 
 
@@ -27,7 +27,7 @@ def small_p(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def csv_link(view: View, name: str, table: pd.DataFrame, text: str = "CSV") -> Component:
+def csv_link(view: View, name: str, table: Table, text: str = "CSV") -> Component:
     return html.A(text, href=view.export(name, table), download="", className="save")
 
 
@@ -62,8 +62,9 @@ def long_table(
 ) -> Component:
     """Sortable and scrolling. The first column opens each row's link.
 
-    Only the rows that have a link are shown; the CSV has them all.
+    Only the first rows, which have a link, are shown; the CSV has them all.
     """
+    links = links[:MOST_ROWS]
     rows = table[list(headings)].head(len(links))
     rows = rows.astype(dict.fromkeys(rows.select_dtypes("float32"), float))
     rounded = rows.round(dict.fromkeys(headings.keys() - P_VALUES, 2))
@@ -94,4 +95,6 @@ def long_table(
         },
         style={"height": 48 + ROW_HEIGHT * max(min(len(table), rows_shown), 1)},
     )
-    return html.Div([grid, csv_link(view, name, table)], className="table")
+    cut = f"The first {len(rows):,} of {len(table):,} rows. The CSV has them all."
+    rest = html.Small(cut, className="aside") if len(rows) < len(table) else None
+    return html.Div([grid, csv_link(view, name, table), rest], className="table")

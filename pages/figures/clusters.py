@@ -8,7 +8,7 @@ import pandas as pd
 
 from analytics.stability import CDF_GRID
 from data.histology import in_order
-from pages.figures.style import INK, MUTED, SERIES, Figure, axis, colour, figure, plain
+from pages.figures.style import INK, MOST_POINTS, MUTED, SERIES, Figure, axis, colour, figure, plain
 from studies.clustering import Clustering
 
 
@@ -20,11 +20,15 @@ def byte_matrix(values: np.ndarray) -> dict[str, str]:
 
 def track_trace(tracks: pd.DataFrame, colours: dict[str, str], sample_link: str) -> dict:
     """A strip for each column of samples x tracks, on the second y axis. A click opens one."""
+    stride = -(-len(tracks) // MOST_POINTS)
+    tracks = tracks.iloc[::stride]
     codes = {value: code for code, value in enumerate(colours)}
     return {
         "type": "heatmap",
         "yaxis": "y2",
         "z": byte_matrix(tracks.map(codes.get).to_numpy(np.uint8).T),
+        "x0": (stride - 1) / 2,
+        "dx": stride,
         "y": list(tracks),
         "ygap": 2,
         "zmin": -0.5,

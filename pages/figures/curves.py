@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from analytics.kaplan_meier import Curve
-from pages.figures.style import MUTED, Figure, axis, faded, figure, label_room, plain
+from pages.figures.style import MUTED, Figure, axis, evenly, faded, figure, label_room, plain
 
 RISK_ROW = 20
 CURVE_HEIGHT = 250
-MOST_STEPS = 600
+MOST_TICKS = 80
 
 
 def survival_curves(
@@ -20,11 +20,10 @@ def survival_curves(
     traces = []
     for row, (curve, name, shade) in enumerate(zip(curves, names, colours, strict=True)):
         steps = curve.steps.round(4)
-        if len(steps) > MOST_STEPS:  # More would be finer than a pixel.
-            steps = steps.iloc[np.linspace(0, len(steps) - 1, MOST_STEPS).astype(int)].assign(
-                censored=0
-            )
-        x, censored = steps["months"].to_numpy(), steps[steps["censored"] > 0]
+        has_few_censored = (steps["censored"] > 0).sum() < MOST_TICKS
+        censored = steps[(steps["censored"] > 0) & has_few_censored]
+        steps = steps.iloc[evenly(len(steps))]
+        x = steps["months"].to_numpy()
         line = {
             "x": x,
             "mode": "lines",
@@ -48,7 +47,6 @@ def survival_curves(
             }
             | {
                 "marker": {"symbol": "line-ns-open", "color": shade, "size": 5},
-                "visible": len(censored) < 80,
             },
             line
             | {

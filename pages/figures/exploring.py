@@ -5,6 +5,7 @@ import pandas as pd
 
 from data.histology import in_order
 from pages.figures.style import (
+    MOST_NAMED_ROWS,
     SERIES,
     UNTYPED,
     Figure,
@@ -13,11 +14,13 @@ from pages.figures.style import (
     faded,
     figure,
     guide,
+    hover_hint,
     label_room,
     plain,
 )
 
 DOTS_ACROSS = 36
+MOST_LASSO_DOTS, LASSO_DOTS_ACROSS = 1500, 50
 
 
 def quartile_rows(table: pd.DataFrame, title: str) -> Figure:
@@ -28,6 +31,7 @@ def quartile_rows(table: pd.DataFrame, title: str) -> Figure:
     cohorts, place = list(table["cohort"].unique()), table.groupby("cohort", sort=False)
     size = place["type"].transform("size")
     table = table.assign(y=place.ngroup() + 0.7 * ((place.cumcount() + 0.5) / size - 0.5))
+    named = [] if len(cohorts) > MOST_NAMED_ROWS else cohorts
     traces = []
     for kind in in_order(table["type"]):
         rows = table[table["type"] == kind]
@@ -38,30 +42,34 @@ def quartile_rows(table: pd.DataFrame, title: str) -> Figure:
                 "x": (median - rows["centre"].to_numpy()).round(2),
                 "y": rows["y"].to_numpy().round(2),
                 "mode": "markers",
-                "marker": {"color": colour(kind), "size": 8},
+                "marker": {"color": colour(kind), "size": 8 if named else 4},
                 "error_x": {
                     "array": q3 - median,
                     "arrayminus": median - q1,
                     "width": 0,
                     "color": colour(kind),
+                    "thickness": 2 if named else 0.5,
                 },
-                "text": [f"n = {n:,}" for n in rows["n"]],
+                "text": plain(f"{row.cohort}: n = {row.n:,}" for row in rows.itertuples()),
                 "hoverinfo": "name+text+x",
             }
         )
     drawn = figure(
         traces,
-        100 + (max(27, 9 * min(size.max(), 5)) if len(cohorts) < 20 else 18) * len(cohorts),
-        left=label_room(cohorts),
+        100
+        + (max(27, 9 * min(size.max(), 5)) if len(cohorts) < 20 else 18)
+        * min(len(cohorts), MOST_NAMED_ROWS),
+        left=label_room(named),
         showlegend=True,
         xaxis=axis(plain([title])[0]),
         yaxis=axis(
-            tickvals=list(range(len(cohorts))),
-            ticktext=plain(cohorts),
+            tickvals=list(range(len(named))),
+            ticktext=plain(named),
             showgrid=False,
             range=[len(cohorts) - 0.4, -0.6],
         ),
         shapes=[guide((0, 0), (0, 1), yref="paper")],
+        annotations=[] if named else [hover_hint(len(cohorts))],
     )
     drawn["layout"]["legend"] |= {"xref": "container", "itemwidth": 30, "entrywidth": 42}
     return drawn
@@ -96,20 +104,35 @@ def volcano(genes: pd.DataFrame, names: tuple[str, str], link: str) -> Figure:
     )
 
 
+def lasso_dots(points: pd.DataFrame) -> pd.Series:
+    """Each point's dot. Among very many points, those of a type that overlap share one."""
+    if len(points) <= MOST_LASSO_DOTS:
+        return points.index.to_series().astype(str)
+    places = points[["x", "y"]]
+    cells = places * LASSO_DOTS_ACROSS // (places.max() - places.min() + 1e-9)
+    return cells.groupby(["x", "y", points["type"]]).ngroup().astype(str)
+
+
 def lasso_scatter(points: pd.DataFrame, titles: tuple[str, str]) -> Figure:
-    """`points` has `x`, `y`, `type` and `sample`; its index identifies what is lassoed."""
+    """`points` has `x`, `y`, `type` and `sample`."""
+    points = points.assign(dot=lasso_dots(points))
+    points["tumours"] = points.groupby("dot")["x"].transform("size")
+    totals = points["type"].value_counts()
     traces = [
         {
-            "name": f"{plain([kind])[0]} ({len(rows):,})",
+            "name": f"{plain([kind])[0]} ({totals[kind]:,})",
             "x": rows["x"].to_numpy().round(3),
             "y": rows["y"].to_numpy().round(3),
-            "ids": list(rows.index.astype(str)),
-            "text": plain(rows["sample"]),
+            "ids": list(rows["dot"]),
+            "customdata": list(rows["tumours"]),
+            "text": plain(
+                rows["sample"].where(rows["tumours"] == 1, rows["tumours"].map("{} tumours".format))
+            ),
             "mode": "markers",
             "marker": {"color": faded(colour(kind), 0.6), "size": 7},
             "hoverinfo": "text",
         }
-        for kind, rows in points.groupby("type")
+        for kind, rows in points.drop_duplicates("dot").groupby("type")
     ]
     x, y = (axis(title, fixedrange=False) for title in plain(titles))
     return figure(traces, 380, xaxis=x, yaxis=y, dragmode="lasso", showlegend=True)

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from data.signatures import Step
-from pages.figures.style import INK, Figure, axis, colour, faded, figure, guide, plain
+from pages.figures.style import INK, Figure, axis, colour, evenly, faded, figure, guide, plain
 
 # Quantiles give a large group's violin its shape, and draw far faster than its values.
 VIOLIN_VALUES = 100
 DOTS_ACROSS = 60
+MOST_DOTS = 300  # In one strip.
+MOST_MARKED = 60  # With more, a violin is drawn without its dots.
 
 
 @dataclass(frozen=True)
@@ -22,11 +24,15 @@ class Group:
     samples: list[str]
     links: list[str] | None = None
 
+    @property
+    def title(self) -> str:
+        return f"{plain([self.name])[0]} ({len(self.samples):,})"
+
     def points(self, size: int) -> dict:
         marker = {"color": faded(colour(self.kind), 0.45), "size": 6}
         if self.links:
             marker = {"color": colour(self.kind), "size": size, "line": {"color": INK, "width": 1}}
-        trace = {"name": f"{plain([self.name])[0]} ({len(self.samples):,})", "marker": marker}
+        trace = {"name": self.title, "marker": marker}
         return trace | {"text": plain(self.samples), "customdata": self.links or []}
 
 
@@ -69,12 +75,17 @@ def pair_scatter(log2: pd.DataFrame, groups: list[Group], step: Step) -> Figure:
 
 def score_strips(shares: pd.Series, groups: list[Group], title: str) -> Figure:
     generator = np.random.default_rng(0)
-    traces = [
-        group.points(10)
-        | {"x": _rounded(shares[group.samples]), "mode": "markers", "hoverinfo": "text+x"}
-        | {"y": (row + generator.uniform(-0.3, 0.3, len(group.samples))).round(2)}
-        for row, group in enumerate(groups)
-    ]
+    traces = []
+    for row, group in enumerate(groups):
+        values, trace = _rounded(shares[group.samples]), group.points(10)
+        shown = np.argsort(values, kind="stable")[evenly(len(values), MOST_DOTS)]
+        trace |= {
+            key: [trace[key][i] for i in shown] for key in ("text", "customdata") if trace[key]
+        }
+        heights = (row + generator.uniform(-0.3, 0.3, len(shown))).round(2)
+        traces.append(
+            trace | {"x": values[shown], "y": heights, "mode": "markers", "hoverinfo": "text+x"}
+        )
     return figure(
         traces,
         340,
@@ -92,24 +103,25 @@ def violins(
     traces, columns = [], np.arange(len(values.columns))
     width = 0.8 / max(len(groups), 1)
     for position, group in enumerate(groups):
-        points = group.points(6)
         x = columns - 0.4 + width * (position + 0.5)
         shown = values.loc[group.samples]
-        if len(shown) > VIOLIN_VALUES and not group.links:
+        has_dots = group.links and len(shown) <= MOST_MARKED
+        if len(shown) > VIOLIN_VALUES:
             shown = shown.quantile(np.linspace(0, 1, VIOLIN_VALUES))
         trace = {
             "type": "violin",
-            "name": points["name"],
+            "name": group.title,
             "x": np.tile(x.round(3), len(shown)),
             "y": _rounded(shown),
             "width": width * 0.92,
             "spanmode": "hard",
             "points": False,
             "line": {"color": colour(group.kind), "width": 1},
-            "fillcolor": faded(colour(group.kind), 0.08 if group.links else 0.45),
+            "fillcolor": faded(colour(group.kind), 0.08 if has_dots else 0.45),
             "hoverinfo": "skip",
         }
-        if group.links:
+        if has_dots:
+            points = group.points(6)
             per_point = {
                 key: np.repeat(points[key], len(columns)).tolist() for key in ("text", "customdata")
             }

@@ -5,13 +5,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pages.figures.style import INK, MUTED, Figure, axis, figure, guide, label_room, plain
+from pages.figures.style import (
+    INK,
+    MOST_NAMED_ROWS,
+    MUTED,
+    Figure,
+    axis,
+    figure,
+    guide,
+    hover_hint,
+    label_room,
+    plain,
+)
 from studies.wording import ratio_cells
 
 
 def _forest(rows: pd.DataFrame, x_axis: dict, extra: list[dict], **layout: Any) -> Figure:
     """`rows` has `name`, `value`, `low`, `high`, `text`, `pooled`, and may have `link`."""
-    y = np.arange(len(rows))
+    is_crowded = len(rows) > MOST_NAMED_ROWS
+    # Then only the pooled rows are named, and they keep their room.
+    named = rows["pooled"].to_numpy(bool) | (not is_crowded)
+    room = np.where(named, 1, MOST_NAMED_ROWS / len(rows) / 2)
+    y = room.cumsum() - (room + 1) / 2
     value, low, high = (rows[column].to_numpy(float) for column in ("value", "low", "high"))
     estimates = {
         "name": "lungtype, with 95% interval",
@@ -20,7 +35,7 @@ def _forest(rows: pd.DataFrame, x_axis: dict, extra: list[dict], **layout: Any) 
         "mode": "markers",
         "marker": {
             "color": INK,
-            "size": np.where(rows["pooled"], 12, 8),
+            "size": np.where(rows["pooled"], 12, 3 if is_crowded else 8),
             "symbol": np.where(rows["pooled"], 2, 1),
         },
         "error_x": {
@@ -28,26 +43,31 @@ def _forest(rows: pd.DataFrame, x_axis: dict, extra: list[dict], **layout: Any) 
             "arrayminus": value - low,
             "width": 0,
             "color": INK,
-            "thickness": 1.5,
+            "thickness": 0.5 if is_crowded else 1.5,
         },
-        "text": plain(rows["text"]),
+        "text": plain(rows["name"] + ": " + rows["text"]),
         "hoverinfo": "text",
         "customdata": list(rows.get("link", [])),
     }
-    ticks: dict = {"tickvals": y, "range": [len(rows) - 0.4, -0.6]}
+    ticks: dict = {"tickvals": y[named], "range": [room.sum() - 0.4, -0.6]}
+    names, texts = rows["name"][named], rows["text"][named]
+    if is_crowded:
+        layout["annotations"] = [hover_hint(len(rows) - named.sum())]
     drawn = figure(
-        [estimates, *extra, {"yaxis": "y2", "x": [], "y": [], "showlegend": False}],
-        100 + (27 if len(rows) < 20 else 18) * len(rows),
-        left=label_room(rows["name"]),
+        [
+            estimates,
+            *(trace | {"y": y + room / 4} for trace in extra),
+            {"yaxis": "y2", "x": [], "y": [], "showlegend": False},
+        ],
+        100 + round((27 if len(rows) < 20 else 18) * room.sum()),
+        left=label_room(names),
         xaxis=x_axis,
-        yaxis=axis(ticktext=plain(rows["name"]), showgrid=False, **ticks),
-        yaxis2=axis(
-            ticktext=plain(rows["text"]), overlaying="y", side="right", showgrid=False, **ticks
-        ),
+        yaxis=axis(ticktext=plain(names), showgrid=False, **ticks),
+        yaxis2=axis(ticktext=plain(texts), overlaying="y", side="right", showgrid=False, **ticks),
         showlegend=bool(extra),
         **layout,
     )
-    drawn["layout"]["margin"]["r"] = label_room(rows["text"])
+    drawn["layout"]["margin"]["r"] = label_room(texts)
     return drawn
 
 
@@ -57,7 +77,6 @@ def agreement_forest(rows: pd.DataFrame) -> Figure:
     paper = {
         "name": "the paper",
         "x": published,
-        "y": np.arange(len(rows)) + 0.25,
         "mode": "markers",
         "marker": {"color": MUTED, "symbol": "triangle-up-open", "size": 9, "line": {"width": 1.5}},
         "hovertemplate": "The paper: %{x:.1%}<extra></extra>",

@@ -4,7 +4,18 @@ import numpy as np
 import pandas as pd
 
 from data.histology import in_order
-from pages.figures.style import INK, MUTED, Figure, axis, colour, faded, figure, guide, plain
+from pages.figures.style import (
+    INK,
+    MUTED,
+    Figure,
+    axis,
+    colour,
+    evenly,
+    faded,
+    figure,
+    guide,
+    plain,
+)
 from studies.performance import Separation
 
 MOST_BARS = 250
@@ -66,8 +77,8 @@ def roc_curves(separations: dict[str, Separation], first: str, second: str) -> F
     traces = [
         {
             "name": name,
-            "x": found.curve[0].round(4),
-            "y": found.curve[1].round(4),
+            "x": found.curve[0][evenly(len(found.curve[0]))].round(4),
+            "y": found.curve[1][evenly(len(found.curve[1]))].round(4),
             "mode": "lines",
             "line": style,
         }
@@ -86,13 +97,13 @@ def cumulative_scores(samples: pd.DataFrame) -> Figure:
     traces = []
     for label in in_order(samples["histology"]):
         scores = np.sort(samples["score"][samples["histology"] == label]).round(3)
-        shares = np.arange(len(scores) + 1) / len(scores)
+        shown = evenly(len(scores))
         line = {"color": colour(label), "shape": "hv"}
         traces.append(
             {
                 "name": f"{label} ({len(scores):,})",
-                "x": np.r_[0, scores, 1],
-                "y": np.r_[shares, 1],
+                "x": np.r_[0, scores[shown], 1],
+                "y": np.r_[0, (shown + 1) / len(scores), 1].round(4),
                 "mode": "lines",
                 "line": line,
             }

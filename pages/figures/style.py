@@ -4,8 +4,12 @@ from collections.abc import Iterable
 from html import escape
 from typing import Any
 
+import numpy as np
+
 Figure = dict[str, Any]
 
+MOST_POINTS = 600  # More along one line would be finer than a pixel.
+MOST_NAMED_ROWS = 40
 INK, MUTED, GRID = "#1c2733", "#66727f", "#e8ecf0"
 # Okabe and Ito's palette, which is safe for colour-blind readers.
 COLOURS = {
@@ -57,6 +61,11 @@ def plain(texts: Iterable[object]) -> list[str]:
     return [escape(str(text), quote=False) for text in texts]
 
 
+def evenly(size: int, most: int = MOST_POINTS) -> np.ndarray:
+    """The positions to draw of `size` ordered points, both ends among them."""
+    return np.linspace(0, size - 1, min(size, most)).round().astype(int)
+
+
 def axis(title: str = "", **settings: Any) -> dict[str, Any]:
     return {
         "title": {"text": title, "standoff": 8},
@@ -76,6 +85,20 @@ def guide(x: tuple[float, float], y: tuple[float, float], **settings: Any) -> di
         **ends,
         **settings,
     }
+
+
+def hover_hint(rows: int) -> dict[str, Any]:
+    """For a figure with too many rows to name."""
+    place = {
+        "xref": "paper",
+        "yref": "paper",
+        "x": 1,
+        "y": 1,
+        "xanchor": "right",
+        "yanchor": "bottom",
+    }
+    text = f"{rows:,} rows: point at one for its name"
+    return place | {"text": text, "yshift": 24, "showarrow": False, "font": {"color": MUTED}}
 
 
 def label_room(labels: Iterable[str]) -> int:

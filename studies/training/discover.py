@@ -103,7 +103,7 @@ def _samples(request: Request, tumours: pd.DataFrame) -> tuple[Samples, int]:
     by_name, parts, is_detected = {cohort.name: cohort for cohort in request.cohorts}, [], []
     for name, own in tumours.groupby("cohort", sort=False):
         parts.append(by_name[name].measured(samples=own["sample"]).set_axis(own.index, axis=1))
-        is_detected.append(np.isfinite(by_name[name].expression(None)[own["sample"]]).any(axis=1))
+        is_detected.append(np.isfinite(by_name[name].expression(None, own["sample"])).any(axis=1))
     shared = pd.concat(parts, axis=1, join="inner").dropna()[tumours.index]
     # An undetected gene takes each sample's floor, which varies though the gene does not.
     varies = pd.concat(is_detected, axis=1).any(axis=1)[shared.index] & (

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from analytics.c_index import weighted_c_index
+from analytics.c_index import c_index
 from data.cohort import Cohort
 from data.histology import NO_CALL, in_order
 from data.signatures import Signature, built_in
-from studies.calls import classify
+from studies.calls import classify_anew
 
 UNSEEN, TRAINING = "unseen tumours", "its own training tumours"
 
@@ -17,7 +17,7 @@ def calls_of(signature: Signature, cohorts: list[Cohort], tumours: pd.DataFrame)
     parts = []
     for cohort in cohorts:
         if len(own := tumours[tumours["cohort"] == cohort.name]):
-            table = classify.__wrapped__(cohort, signature).table
+            table = classify_anew(cohort, signature).table
             parts.append(table.loc[own["sample"], ["call", "score"]].set_axis(own.index))
     return pd.concat(parts)
 
@@ -40,9 +40,7 @@ def _accuracy(tumours: pd.DataFrame, signature: Signature) -> dict:
 def _c_index(patients: pd.DataFrame, _: Signature) -> dict:
     # Each fold has a score of its own, so only patients of one fold are compared.
     patients = patients.assign(stratum=patients.groupby(["stratum", "fold"]).ngroup())
-    [value] = weighted_c_index(
-        patients, patients["score"].to_numpy(float), np.ones((1, len(patients)))
-    )
+    value = c_index(patients, patients["score"].to_numpy(float))
     deaths = patients.groupby("call")["event"]
     counts = [
         f"{kind} {deaths.sum()[kind]} of {deaths.size()[kind]} died"

@@ -38,7 +38,7 @@ def _agreeing_with_their_cluster(samples: Samples, is_first: np.ndarray) -> np.n
     """Everyone, unless the two consensus clusters stand for the two classes."""
     values = consensus.most_variable(samples.comparable, steps.PAIRED_GENES)
     draws = consensus.seeded_draws(len(values), values.shape[1], 0)
-    matrix = consensus.tally(consensus.cluster_draws(values, draws, CLUSTER_DRAWS, 2)).matrix(2)
+    matrix = consensus.cluster_draws(values, draws, CLUSTER_DRAWS, 2).matrix(2)
     clusters = stability.partition(matrix, 2).clusters
     with_first = clusters == np.bincount(clusters[is_first]).argmax()
     agrees = with_first == is_first

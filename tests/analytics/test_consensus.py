@@ -4,7 +4,7 @@ import pytest
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 
-from analytics.consensus import cluster_draws, most_variable, seeded_draws, tally, z_scores
+from analytics.consensus import cluster_draws, most_variable, seeded_draws, z_scores
 from analytics.stability import against_one_cluster, partition, suggested_k
 
 
@@ -27,7 +27,7 @@ def test_equals_consensus_cluster_plus_given_its_draws(from_r):
     def draws(batch):
         return samples[batch] - 1, dropped[batch] - 1
 
-    consensus = tally(cluster_draws(np.ascontiguousarray(values.T), draws, len(samples), 6))
+    consensus = cluster_draws(np.ascontiguousarray(values.T), draws, len(samples), 6)
     for k, expected in zip(consensus.ks, np.split(matrices, 5), strict=True):
         np.testing.assert_allclose(consensus.matrix(k), expected, atol=1e-10)  # R's printed digits.
         assert same_partition(partition(consensus.matrix(k), k).clusters, classes[:, k - 2])
@@ -35,7 +35,7 @@ def test_equals_consensus_cluster_plus_given_its_draws(from_r):
 
 def test_each_draw_equals_scipy_ward_on_root_distances():
     values, draws = planted([150, 100, 50], spread=0.2), seeded_draws(300, 200, 1)
-    labels = cluster_draws(values, draws, 5, 10)
+    labels = cluster_draws(values, draws, 5, 10).labels
     for draw, (samples, dropped) in enumerate(zip(*draws(range(5)), strict=True)):
         distances = pdist(np.delete(values[samples], dropped, axis=1), "correlation")
         tree = hierarchy.linkage(np.sqrt(distances), "ward")
@@ -46,18 +46,18 @@ def test_each_draw_equals_scipy_ward_on_root_distances():
 
 def test_one_seed_gives_one_result_whatever_else_happens():
     values = planted([20, 20], spread=0.1)
-    first = cluster_draws(values, seeded_draws(40, 200, 5), 120, 4, threads=1)
+    first = cluster_draws(values, seeded_draws(40, 200, 5), 120, 4, threads=1).labels
     np.random.random(10)
     state = np.random.get_state()[1].copy(), np.random.get_state()[2]
-    second = cluster_draws(values, seeded_draws(40, 200, 5), 120, 4, threads=2)
+    second = cluster_draws(values, seeded_draws(40, 200, 5), 120, 4, threads=2).labels
     assert np.array_equal(first, second)
     assert np.array_equal(state[0], np.random.get_state()[1])
     assert state[1] == np.random.get_state()[2]
-    assert not np.array_equal(first, cluster_draws(values, seeded_draws(40, 200, 6), 120, 4))
+    assert not np.array_equal(first, cluster_draws(values, seeded_draws(40, 200, 6), 120, 4).labels)
 
 
 def test_a_lone_sample_has_no_cluster_consensus():
-    consensus = tally(cluster_draws(planted([4, 4, 1], spread=5), seeded_draws(9, 200, 0), 200, 4))
+    consensus = cluster_draws(planted([4, 4, 1], spread=5), seeded_draws(9, 200, 0), 200, 4)
     found = {k: partition(consensus.matrix(k), k) for k in (2, 3, 4)}
     assert [len(set(found[k].clusters)) for k in found] == [2, 3, 4]
     assert same_partition(found[3].clusters, np.repeat([1, 2, 3], [4, 4, 1]))
@@ -68,7 +68,7 @@ def test_a_lone_sample_has_no_cluster_consensus():
 
 def test_identical_samples_cluster_together():
     values = np.repeat(planted([1, 1, 1]), 6, axis=0)
-    consensus = tally(cluster_draws(values, seeded_draws(18, 200, 0), 100, 5))
+    consensus = cluster_draws(values, seeded_draws(18, 200, 0), 100, 5)
     assert same_partition(partition(consensus.matrix(3), 3).clusters, np.repeat([1, 2, 3], 6))
 
 

@@ -1,8 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from lifelines.utils import concordance_index
+from statsmodels.duration.hazard_regression import PHReg
 
-from analytics.c_index import compare_c_indexes, weighted_c_index
+from analytics.c_index import c_index, compare_c_indexes
 from analytics.cox import fit_cox, indicators, log_rank
 from analytics.kaplan_meier import kaplan_meier
 
@@ -51,11 +53,24 @@ def test_c_index_equals_r(patients, from_r):
     assert 0 < gap.low < gap.first - 0.5 < gap.high
 
 
-def test_a_weight_of_two_counts_a_patient_twice(patients):
-    risk, weights = patients["group"].map(TYPES.index).to_numpy(), np.arange(len(patients)) % 3
-    rows = np.repeat(np.arange(len(patients)), weights)
-    repeated = weighted_c_index(patients.iloc[rows], risk[rows], np.ones((1, len(rows))))
-    assert weighted_c_index(patients, risk, weights[None]) == pytest.approx(repeated)
+def test_c_index_of_a_score_equals_lifelines(patients):
+    expected = concordance_index(patients["months"], -patients["gene"], patients["event"])
+    assert c_index(patients.assign(stratum=0), patients["gene"].to_numpy()) == pytest.approx(
+        expected
+    )
+
+
+def test_a_term_without_a_maximum_leaves_the_other_ratios(patients):
+    first = patients["months"] < patients["months"].quantile(0.05)
+    terms = patients[["gene"]].assign(first=first.astype(float))
+    # In the limit, the patients of such a term are a stratum of their own.
+    apart = patients.assign(stratum=patients["stratum"] + first.astype(str))
+    expected = PHReg(
+        apart["months"], apart[["gene"]], apart["event"], strata=apart["stratum"], ties="efron"
+    ).fit()
+    ratios = fit_cox(patients, terms)["hr"]
+    assert np.isnan(ratios["first"])
+    assert ratios["gene"] == pytest.approx(np.exp(expected.params[0]), rel=1e-6)
 
 
 @pytest.mark.parametrize("levels", [["a", "b"], ["b", "a"]])

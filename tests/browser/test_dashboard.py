@@ -1,4 +1,5 @@
 import re
+from urllib.parse import parse_qsl
 
 import pandas as pd
 import pytest
@@ -6,7 +7,9 @@ from playwright.sync_api import expect
 
 from app import build_app
 from data import store
-from pages.shell import PAGES, draw
+from pages.routes import PAGES
+from pages.shell import page_body
+from pages.view import View
 from scripts.browser import wait_until_drawn
 from scripts.public_cohorts import REQUESTS
 from tests.browser.steps import choose, download, finding
@@ -117,11 +120,11 @@ def test_every_page_draws_for_every_public_cohort(public, name):
             "signature=risk6&show=all&types=call&gene=KRT5>AGR2",
             "signature=hnscc10&show=all&cut=best",
         ):
-            _, body = draw(path, query, None)
+            body = page_body(View(path, dict(parse_qsl(query))))
             assert not re.search(
                 r"\b(nan|None(?! of))[ %.]", " ".join(re.findall(r"children='([^']*)'", repr(body)))
             )
-            assert len(body) > 1
+            assert body
 
 
 def test_another_host_name_cannot_read_the_store():

@@ -25,7 +25,7 @@ def holds(cohort, expected):
 def test_a_replacement_killed_while_it_writes_leaves_one_whole_cohort(public, home, delay):
     assert importing("mine", "lcnec30").wait() == 0
     with importing("mine", "TCGA-LUSC", "--replace") as process:
-        while not list(home.glob("cohorts/unfinished-*")):
+        while not list(home.glob("cohorts/.unfinished-*")):
             assert process.poll() is None
             time.sleep(0.002)
         time.sleep(delay)

@@ -1,13 +1,15 @@
 import re
 import shlex
 from html import unescape
+from urllib.parse import parse_qsl
 
 import pytest
 
 from app import build_app
 from data import store
 from pages.commands import COMMANDS
-from pages.shell import draw
+from pages.shell import page_body
+from pages.view import View
 from studies import jobs
 from studies.library import open_library
 
@@ -92,14 +94,14 @@ def test_a_blinded_review_becomes_a_second_label_and_the_first_is_kept(stored, l
 def test_a_damaged_saved_file_is_reported_and_the_rest_still_works(home, lungtype):
     lungtype("keep", "TP63>NAPSA", "--name", "mine")
     (home / "signatures" / "cut.toml").write_text('name = "cu')
-    assert "cut.toml is damaged" in lungtype("list").notes
+    assert "signature is damaged" in lungtype("list").notes
     assert lungtype("classify", "example", "--signature", "mine").code == 0
 
 
 @pytest.mark.parametrize("path", COMMANDS)
 def test_the_command_that_a_page_shows_runs(lungtype, path):
     query = "by=gene&gene=KRT5>AGR2&where=stage=I|II&types=call&cut=best&adjust=sex&first=sex=male"
-    _, body = draw(path, "by=call" if path == "/landscape" else query, None)
+    body = page_body(View(path, dict(parse_qsl("by=call" if path == "/landscape" else query))))
     jobs.cancel_all(jobs.analyses)
     program, *arguments = shlex.split(body[-1].children[-1].children[1].children)
     assert program == "lungtype" and lungtype(*arguments).code == 0
@@ -165,5 +167,5 @@ def test_an_attached_column_fills_an_empty_field_and_moves_no_other(public, lung
 def test_a_pair_of_types_without_markers_draws_on_every_page(lungtype, types):
     lungtype("keep", "KRT5>AGR2", "--name", "odd", "--type", types[0], "--against", types[1])
     for path in COMMANDS:
-        assert "problem" not in repr(draw(path, "signature=odd", None)[1]), path
+        assert "problem" not in repr(page_body(View(path, {"signature": "odd"}))), path
     jobs.cancel_all(jobs.analyses)

@@ -10,6 +10,7 @@ from data.inputs import Files
 from scripts.validate_hypotheses import COHORTS, rejections
 from studies import explore, screen
 from studies.features import find_feature
+from studies.findings import findings
 from studies.patients import FollowUp
 from studies.subgroups import Subset, chosen_tumours, parse_filter
 from studies.survival import Question, survival
@@ -30,7 +31,7 @@ def seeded(from_r, tmp_path_factory):
 
 def answers(cohorts, feature=MKI67, subset=None):
     hypothesis = explore.Hypothesis(cohorts, (), feature, subset or Subset())
-    return explore.findings(hypothesis, ("SCC", "ADC"), TOP2A, FollowUp())
+    return findings(hypothesis, ("SCC", "ADC"), TOP2A, FollowUp())
 
 
 @pytest.mark.parametrize("question", ["types", "normal", "correlation", "survival"])
@@ -41,9 +42,9 @@ def test_pooling_and_leaving_one_out_equal_metafor(seeded, from_r, question):
     np.testing.assert_allclose(ours.loc[expected.index, expected.columns], expected, atol=1e-6)
 
 
-@pytest.mark.parametrize("block", [2500, 100])
+@pytest.mark.parametrize("block", [20_000_000, 1_000_000])
 def test_the_screen_equals_coxph(seeded, from_r, monkeypatch, block):
-    monkeypatch.setattr(screen, "BLOCK_PATIENTS", block)
+    monkeypatch.setattr(screen, "BLOCK_VALUES", block)
     expected = from_r("explore_screen", index_col="gene")
     ours = screen.screen(seeded, Subset(), FollowUp()).table.set_index("gene")
     np.testing.assert_allclose(ours.loc[expected.index, expected.columns], expected, atol=1e-6)

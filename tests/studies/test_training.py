@@ -11,6 +11,7 @@ from data.errors import InputError
 from data.genes import symbols
 from data.signatures import built_in, find_signature, from_record
 from studies.calls import classify
+from studies.comparison import compared
 from studies.concordance import concordance
 from studies.robustness import robustness
 from studies.training import steps
@@ -155,7 +156,7 @@ def test_a_faulty_signature_file_is_refused(lungtype, write, home, old, new, mes
 
 def test_one_pairs_flips_under_noise_follow_the_normal_curve(public):
     cohort, signature = public("TCGA-LUSC"), find_signature("krt5-agr2")
-    gaps = concordance(cohort, signature).selection.samples["score"].abs()
+    gaps = compared(cohort, signature).samples["score"].abs()
     flips = robustness(cohort, cohort, signature).set_index("test")["flipped"]
     assert flips["noise of SD 2 (log2)"] == pytest.approx(norm.sf(gaps / 8**0.5).mean(), abs=0.01)
     # The design's own trial: half normal RNA adds 22 ADC calls to 501 tumours.

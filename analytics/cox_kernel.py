@@ -1,0 +1,117 @@
+"""Stratified Cox regression with Efron ties, compiled. statsmodels loops over deaths in Python.
+
+Patients run by stratum and from late to early, so that each risk set adds to the last.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numba import njit
+
+FEWEST_EVENTS = 5
+# Terms are 0/1 or per SD. A larger standard error means an interval of over 100,000-fold, as
+# when the likelihood has no maximum.
+LARGEST_ERROR = 3
+MOST_STEPS, LONGEST_STEP = 80, 0.5  # Unbounded steps overshoot on skewed values.
+RUNAWAY_VARIANCE = 1e8
+
+kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "arcp", "contract"}, error_model="numpy")
+
+
+class Timeline(NamedTuple):
+    rows: np.ndarray  # Each patient's position in the frame.
+    months: np.ndarray
+    event: np.ndarray
+    stratum: np.ndarray
+
+    def only(self, kept: np.ndarray) -> "Timeline":
+        return Timeline(*(column[kept] for column in self))
+
+
+def timeline(patients: pd.DataFrame) -> Timeline:
+    """Of a frame with `months`, `event` (1 is death) and `stratum`."""
+    stratum, months = pd.factorize(patients["stratum"])[0], patients["months"].to_numpy(float)
+    order = np.lexsort((-months, stratum))
+    return Timeline(order, months[order], patients["event"].to_numpy(bool)[order], stratum[order])
+
+
+@kernel
+def _pair_of_terms(
+    x: np.ndarray, y: np.ndarray, risk: np.ndarray, time: Timeline, weight: np.ndarray
+) -> tuple[float, float]:
+    """The score of `x` with each moment's deaths weighted, and the information of `x` and `y`."""
+    score = information = 0.0
+    # Risk-weighted sums of 1, x, y and xy, over those at risk and over this moment's deaths.
+    s = sx = sy = sxy = d = dx = dy = dxy = 0.0
+    deaths, last = 0, len(x) - 1
+    for i in range(len(x)):
+        r = risk[i]
+        if r != 0:
+            s, sx, sy, sxy = s + r, sx + r * x[i], sy + r * y[i], sxy + r * x[i] * y[i]
+            if time.event[i]:
+                d, dx, dy, dxy = d + r, dx + r * x[i], dy + r * y[i], dxy + r * x[i] * y[i]
+                score += weight[i] * x[i]
+                deaths += 1
+        ends_stratum = i == last or time.stratum[i + 1] != time.stratum[i]
+        if deaths and (ends_stratum or time.months[i + 1] != time.months[i]):
+            for k in range(deaths):
+                gone = k / deaths
+                scale = 1 / (s - gone * d)
+                mean = (sx - gone * dx) * scale
+                score -= weight[i] * mean
+                information += (sxy - gone * dxy - mean * (sy - gone * dy)) * scale
+            d = dx = dy = dxy = 0.0
+            deaths = 0
+        if ends_stratum:
+            s = sx = sy = sxy = 0.0
+    return score, information
+
+
+@kernel
+def derivatives(
+    terms: np.ndarray, beta: np.ndarray, time: Timeline, weight: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Score and information of terms x patients. A patient with NaN is left out."""
+    size, risk = len(terms), np.empty(terms.shape[1])
+    for i in range(len(risk)):
+        log_risk = 0.0
+        for a in range(size):
+            log_risk += beta[a] * terms[a, i]
+        risk[i] = 1.0 if log_risk == 0 else 0.0 if np.isnan(log_risk) else np.exp(log_risk)
+    score, information = np.empty(size), np.empty((size, size))
+    for a in range(size):
+        for b in range(a + 1):
+            score[a], information[a, b] = _pair_of_terms(terms[a], terms[b], risk, time, weight)
+            information[b, a] = information[a, b]
+    return score, information
+
+
+@kernel
+def fit(terms: np.ndarray, time: Timeline) -> tuple[np.ndarray, np.ndarray]:
+    """The log hazard ratios and their covariance, by Newton's method; NaN if it does not settle."""
+    beta, ones = np.zeros(len(terms)), np.ones(terms.shape[1])
+    for _ in range(MOST_STEPS):
+        score, information = derivatives(terms, beta, time, ones)
+        if not (np.isfinite(information).all() and np.diag(information).min() > 1e-12):
+            break
+        covariance = np.linalg.inv(information) if len(beta) > 1 else 1 / information
+        step = (covariance * score).sum(axis=1)
+        beta += step * LONGEST_STEP / max(np.abs(step).max(), LONGEST_STEP)
+        # A term without a maximum never settles, but it stops mattering to the others.
+        if ((np.abs(step) < 1e-7) | (np.abs(np.diag(covariance)) > RUNAWAY_VARIANCE)).all():
+            return beta, covariance
+    return beta * np.nan, np.full((len(beta), len(beta)), np.nan)
+
+
+@kernel
+def fit_each(values: np.ndarray, time: Timeline) -> np.ndarray:
+    """A one-term model for each row: its log hazard ratio, error, patients and events."""
+    fits = np.empty((len(values), 4))
+    for row in range(len(values)):
+        x = values[row][time.rows]
+        beta, covariance = fit(x.reshape(1, -1), time)
+        known = ~np.isnan(x)
+        fits[row, 0], fits[row, 1] = beta[0], np.sqrt(covariance[0, 0])
+        fits[row, 2], fits[row, 3] = known.sum(), (known & time.event).sum()
+    return fits

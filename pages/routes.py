@@ -1,0 +1,76 @@
+"""Every page, by its path."""
+
+from dataclasses import dataclass
+from importlib import import_module
+
+from dash.development.base_component import Component
+
+from pages.view import View
+
+
+@dataclass(frozen=True)
+class Page:
+    """`module` has `render(view)`. It is imported on first use, so the server starts quickly."""
+
+    title: str
+    module: str
+    question: str
+    in_navigation: bool = True
+    shows_example: bool = True  # While the store is empty.
+    is_live: bool = False  # It shows downloads or uploads, so it is drawn anew each time.
+
+    def render(self, view: View) -> list[Component]:
+        view.is_live |= self.is_live
+        if not self.shows_example:
+            view.simulated = False
+        return import_module(f"pages.{self.module}").render(view)
+
+
+PAGES = {
+    "/": Page(
+        "Concordance", "concordance", "How well does each signature agree with the pathologist?"
+    ),
+    "/evidence": Page(
+        "Evidence", "evidence", "Which tumours were reclassified, and should I believe it?"
+    ),
+    "/sample": Page("Sample", "sample", "What is this tumour, how sure is that, and why?"),
+    "/review": Page(
+        "Second look", "review", "Which tumours do several signatures call against the label?"
+    ),
+    "/clustering": Page(
+        "Clustering", "clustering", "Do the tumours group by themselves as labelled?"
+    ),
+    "/survival": Page(
+        "Survival", "survival", "Does the call, a gene or a column separate outcomes?"
+    ),
+    "/landscape": Page(
+        "Landscape", "landscape", "How do the types differ in growth, immunity and markers?"
+    ),
+    "/explore": Page(
+        "Explore", "explore", "Does my gene, pair or gene set hold up across all cohorts?"
+    ),
+    "/groups": Page("Groups", "groups", "How do two groups of tumours differ?"),
+    "/screen": Page("Screen", "screen", "Which genes go with survival?"),
+    "/signatures": Page("Signatures", "signatures", "What is in this signature?", is_live=True),
+    "/reproduction": Page(
+        "Reproduction",
+        "reproduction",
+        "Does each paper reproduce on my cohorts?",
+        shows_example=False,
+        is_live=True,
+    ),
+    "/cohorts": Page(
+        "Cohorts",
+        "cohorts",
+        "What do I have, where did it come from, and how do I add more?",
+        is_live=True,
+    ),
+    "/import": Page(
+        "Import",
+        "importing",
+        "Was everything read as you meant it?",
+        in_navigation=False,
+        shows_example=False,
+        is_live=True,
+    ),
+}
