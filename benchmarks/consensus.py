@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from analytics.consensus import cluster_draws, most_variable, seeded_draws, tally
+from analytics.consensus import cluster_draws, most_variable, seeded_draws
 from analytics.stability import partition
 from benchmarks.timing import run_r, seconds
 from scripts.public_cohorts import public_cohort
@@ -23,7 +23,7 @@ def main() -> None:
     values = most_variable(log2, GENES)
 
     def ours() -> None:
-        consensus = tally(cluster_draws(values, seeded_draws(SAMPLES, GENES, 0), DRAWS, LARGEST_K))
+        consensus = cluster_draws(values, seeded_draws(SAMPLES, GENES, 0), DRAWS, LARGEST_K)
         for k in consensus.ks:
             partition(consensus.matrix(k), k)
 
@@ -35,7 +35,7 @@ def main() -> None:
             np.fromfile(Path(folder, name), np.int32).reshape(DRAWS, -1) - 1
             for name in ("samples.bin", "dropped.bin")
         )
-    replayed = tally(cluster_draws(values, lambda b: (samples[b], dropped[b]), DRAWS, LARGEST_K))
+    replayed = cluster_draws(values, lambda b: (samples[b], dropped[b]), DRAWS, LARGEST_K)
     gap = max(np.abs(replayed.matrix(k) - matrices[k - 2]).max() for k in replayed.ks)
     took = seconds(ours, repeats=5)
     print(f"ConsensusClusterPlus {in_r:.1f} s, lungtype {took:.3f} s: {in_r / took:.0f}x faster")

@@ -1,40 +1,37 @@
-"""Time every page in Chromium, from click to drawn, on TCGA alone and on every public cohort.
+"""Time every page in Chromium, from click to drawn."""
 
-python -m benchmarks.pages
-"""
-
-import os
-import tempfile
 import time
-from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import Page
 
-from data import store
-from scripts.browser import IS_DRAWN, chromium, dashboard, wait_until_drawn
-from scripts.public_cohorts import REQUESTS, public_cohort
+from benchmarks.timing import print_row
+from scripts.browser import IS_DRAWN, wait_until_drawn
 
-GOAL_MS = 300
+WARM_GOAL_MS, COLD_GOAL_MS = 300, 2000
+# `{cohort}` and `{gene}` are filled in.
 PAGES = (
-    "/evidence?cohort=TCGA-LUAD&signature=krt5-agr2",
-    "/",
-    "/evidence?cohort=TCGA-LUSC&move=SCC:LCNEC",
-    "/sample?sample=TCGA-64-5775-01A",
-    "/clustering",
-    "/survival",
-    "/survival?by=gene&gene=MKI67",
-    "/?signature=c2dx",
+    "/?cohort={cohort}",
+    "/?cohort={cohort}&signature=c2dx",
+    "/evidence?cohort={cohort}",
+    "/evidence?cohort={cohort}&signature=krt5-agr2",
+    "/sample?cohort={cohort}",
     "/review",
-    "/landscape",
-    "/explore",
-    "/explore?show=survival",
-    "/groups?first=call=LCNEC",
-    "/screen",
-    "/signatures",
-    "/signatures?tab=robustness",
+    "/clustering?cohort={cohort}",
+    "/survival",
+    "/survival?by=gene&gene={gene}",
+    "/survival?signature=risk6",
+    "/landscape?cohort={cohort}",
+    "/explore?gene={gene}",
+    "/explore?gene={gene}&show=survival",
+    "/groups?cohort={cohort}",
+    "/groups?cohort={cohort}&first=call=LCNEC",
+    "/screen?cohort={cohort}&scope=chosen",
+    "/signatures?cohort={cohort}",
+    "/signatures?cohort={cohort}&tab=robustness",
+    "/signatures?cohort={cohort}&tab=new",
     "/reproduction",
-    "/cohorts",
+    "/cohorts?cohort={cohort}",
 )
 # Milliseconds until the text and the figures in sight are drawn, and until all figures are.
 NAVIGATE = f"""async (href) => {{
@@ -56,36 +53,29 @@ def visit(page: Page, href: str) -> list[float]:
     return page.evaluate(NAVIGATE, href)
 
 
-def time_pages(page: Page, address: str) -> None:
-    page.goto(f"{address}/cohorts")
-    wait_until_drawn(page)
-    time.sleep(5)  # The server imports its libraries after it is ready.
-    print(
-        "| page | empty cache, first screen | with its jobs | again, first screen | all figures |"
-        " of goal |"
+def time_pages(page: Page, hrefs: list[str]) -> None:
+    print_row(
+        "page",
+        "cold: page or progress",
+        "of goal",
+        "with its jobs",
+        "warm: first screen",
+        "all figures",
+        "of goal",
     )
-    for href in PAGES:
+    for href in hrefs:
         start = time.perf_counter()
         cold, _ = visit(page, href)
-        wait_until_drawn(page)
+        wait_until_drawn(page, 3600)
         with_jobs = time.perf_counter() - start
+        assert not page.locator("main .problem").count(), href
         screen, whole = map(median, zip(*(visit(page, href) for _ in range(5)), strict=True))
-        print(
-            f"| `{href}` | {cold:.0f} ms | {with_jobs:.1f} s | {screen:.0f} ms | {whole:.0f} ms |"
-            f" {whole / GOAL_MS:.2f} |"
+        print_row(
+            f"`{href}`",
+            f"{cold:.0f} ms",
+            f"{cold / COLD_GOAL_MS:.2f}",
+            f"{with_jobs:.1f} s",
+            f"{screen:.0f} ms",
+            f"{whole:.0f} ms",
+            f"{whole / WARM_GOAL_MS:.2f}",
         )
-
-
-def main() -> None:
-    for names in (["TCGA-LUAD", "TCGA-LUSC"], list(REQUESTS)):
-        with tempfile.TemporaryDirectory() as home:
-            os.environ["LUNGTYPE_HOME"] = home
-            for name in names:
-                store.save_cohort(public_cohort(name))
-            print(f"\n{len(names)} cohorts")
-            with dashboard(Path(home)) as address, chromium() as browser:
-                time_pages(browser.new_page(viewport={"width": 1280, "height": 720}), address)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,71 @@
+"""The stores and files that the benchmarks run on. All but the public cohorts are simulated."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from data import store
+from data.cohort import Cohort, cohort_in_memory
+from data.cohort_sets import join_cohorts
+from data.genes import symbols
+from scripts.public_cohorts import REQUESTS, public_cohort
+
+LARGEST_COHORTS = [5000, 2000]
+
+
+def fill_with_public_cohorts() -> None:
+    for name in REQUESTS:
+        store.save_cohort(public_cohort(name))
+
+
+def uneven_sizes(cohorts: int, samples: int, generator: np.random.Generator) -> list[int]:
+    """Sizes that add up to `samples`, starting with `LARGEST_COHORTS`."""
+    shares = generator.dirichlet(np.full(cohorts - len(LARGEST_COHORTS), 3))
+    return [*LARGEST_COHORTS, *generator.multinomial(samples - sum(LARGEST_COHORTS), shares)]
+
+
+def fill_with_simulated_cohorts(sizes: list[int], generator: np.random.Generator) -> None:
+    """One in ten is an array with neuroendocrine tumours; the rest are like TCGA."""
+    tcga = join_cohorts("TCGA", (public_cohort("TCGA-LUAD"), public_cohort("TCGA-LUSC")))
+    for number, size in enumerate(sizes, start=1):
+        source = tcga if number % 10 else public_cohort("gse29016")
+        store.save_cohort(_resampled(f"simulated {number}", source, size, generator))
+
+
+def _resampled(name: str, source: Cohort, size: int, generator: np.random.Generator) -> Cohort:
+    """Real samples drawn with noise, as new patients."""
+    drawn = generator.integers(len(source.samples), size=size)
+    names = pd.Index([f"SIM-{number}" for number in range(1, size + 1)], name="sample")
+    log2 = source.expression(None)
+    values = log2.to_numpy()[:, drawn] + generator.standard_normal((len(log2), size), "f") / 4
+    samples = source.samples.iloc[drawn].set_axis(names).assign(study=name, patient=names)
+    samples["os_months"] = (samples["os_months"] * generator.lognormal(0, 0.2, size)).round(2)
+    provenance = replace(source.provenance, accession="", sources={name: "simulated"})
+    original = source.original.iloc[drawn].set_axis(names)
+    return cohort_in_memory(
+        name, pd.DataFrame(values, log2.index, names), samples, original, provenance
+    )
+
+
+def random_genes(generator: np.random.Generator) -> list[str]:
+    return symbols(generator.permutation(public_cohort("TCGA-LUAD").genes))
+
+
+def write_cells(path: Path, count: int, generator: np.random.Generator) -> None:
+    """An AnnData file of 20 tumours' cells, each with about 8,000 molecules."""
+    from anndata import AnnData
+    from scipy.sparse import csr_array, vstack
+
+    log2 = public_cohort("TCGA-LUAD").expression(None).iloc[:, :20]
+    shares = np.exp2(log2.to_numpy(float))
+    blocks = [
+        csr_array(
+            generator.poisson(8000 * share / share.sum(), (count // 20, len(share))), dtype="f"
+        )
+        for share in shares.T
+    ]
+    tumours = np.repeat([f"simulated {number}" for number in range(20)], count // 20)
+    cells = pd.DataFrame({"sample": tumours}, np.arange(count).astype(str))
+    AnnData(vstack(blocks), cells, pd.DataFrame(index=log2.index.astype(str))).write_h5ad(path)
