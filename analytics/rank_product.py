@@ -5,6 +5,7 @@ product is the geometric mean of its ranks, so a small `up` means higher in the 
 """
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from numba import njit
@@ -15,6 +16,7 @@ from analytics.parallel import Progress, in_parallel, unwatched
 PERMUTATIONS = 10_000
 SAMPLE_TILE = 32
 GENE_TILE = 2048
+BATCHES = 64
 
 
 @dataclass(frozen=True)
@@ -107,8 +109,10 @@ def pair_ranks(log2: np.ndarray, rows: np.ndarray, progress: Progress = unwatche
     balance = np.zeros((len(values), len(values), len(rows)), np.int32)
     tiles = reversed(range(0, len(values), SAMPLE_TILE))  # The longest first, to share out evenly.
     in_parallel(lambda start: _count_signs(values, rows, start, balance), tiles, progress)
-    ranks = (len(log2) + 1 + balance - balance.transpose(1, 0, 2)).astype(np.float32) / 2
-    return PairRanks(np.log(ranks), len(log2))
+    ranks = np.subtract(balance, balance.transpose(1, 0, 2), dtype=np.float32)
+    ranks += len(log2) + 1
+    ranks /= 2
+    return PairRanks(np.log(ranks, out=ranks), len(log2))
 
 
 @njit(cache=True, nogil=True)
@@ -142,13 +146,14 @@ def all_genes(first: np.ndarray, second: np.ndarray, progress: Progress = unwatc
     a, b = (np.ascontiguousarray(group.T, np.float32) for group in (first, second))
     log_of_half = np.log(np.maximum(np.arange(2 * len(first) + 1), 1) / 2)
 
-    def against_second_group(sample: np.ndarray) -> np.ndarray:
-        totals = np.zeros((len(sample), 2))
-        for other in b:
+    def against_second_group(samples: np.ndarray) -> np.ndarray:
+        totals = np.zeros((len(first), 2))
+        for sample, other in product(samples, b):
             keys = sort_keys(sample - other)
             keys.sort()
             _add_log_ranks(keys, log_of_half, totals)
         return totals
 
-    up, down = np.exp(np.mean(in_parallel(against_second_group, a, progress), axis=0).T / len(b))
+    totals = in_parallel(against_second_group, np.array_split(a, min(len(a), BATCHES)), progress)
+    up, down = np.exp(np.sum(totals, axis=0).T / len(a) / len(b))
     return RankProduct(up, down, len(first), min(len(a), len(b)))

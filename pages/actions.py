@@ -6,9 +6,9 @@ from urllib.parse import parse_qsl
 
 from dash import ALL, MATCH, Dash, Input, Output, State, ctx, html, set_props
 from dash.development.base_component import Component
-from flask import current_app
 
 from data.errors import InputError
+from pages.access import check_writable
 from pages.components.panels import for_browser
 from pages.view import View
 
@@ -18,11 +18,6 @@ def button(text: str, action: str, argument: str = "", kind: str = "") -> Compon
     return html.Button(
         text, id={"action": action, "argument": argument}, className=f"action {kind}"
     )
-
-
-def check_writable() -> None:
-    if current_app.config["READ_ONLY"]:
-        raise InputError("This dashboard is read-only, so it cannot change the store.")
 
 
 def redraw() -> None:

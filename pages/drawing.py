@@ -14,7 +14,7 @@ from data import saved
 from pages.view import View
 from studies import jobs
 
-PATIENCE_SECONDS = 1.0
+PATIENCE_SECONDS = 0.6
 KEPT_BYTES = 48 * 2**20
 
 _drawn: LRUCache[Hashable, str] = LRUCache(KEPT_BYTES, len)

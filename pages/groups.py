@@ -61,6 +61,9 @@ def _points(view: View) -> tuple[pd.DataFrame, tuple[str, str], str]:
 
 def _lasso_panel(view: View) -> Component:
     topic = "Lasso a group"
+    if "first" in view.parameters and "lasso" not in view.parameters:
+        opening = dcc.Link("Show the plot", view.link_here(lasso="open"))
+        return panel(topic, "Draw around tumours in a plot of two genes.", html.P(opening))
     axes = toolbar(
         *(
             text_box(label, name, view.parameters.get(name, AXES[name]))

@@ -12,7 +12,8 @@ from data.readers.formats import EXPRESSION, PLATFORM, SAMPLES
 from data.readers.text import file_stem
 from data.sources.geo import ChoiceNeededError
 from pages import sample
-from pages.actions import button, check_writable
+from pages.access import check_writable
+from pages.actions import button
 from pages.components.controls import drop_zone, dropdown, text_box, toolbar, typed_box
 from pages.components.panels import aside, for_browser, notice, panel, side_by_side
 from pages.components.progress import job_progress

@@ -55,7 +55,8 @@ def install(app: Dash) -> None:
 
 
 def warm_up() -> None:
-    """Load the pages, their libraries and the kernels while the user reads the first page."""
+    """Load the store, libraries and kernels while the user reads the first page."""
+    open_library()
     libraries = ("lifelines", "statsmodels.duration.survfunc")
     for module in (*(f"pages.{page.module}" for page in PAGES.values()), *libraries):
         import_module(module)
@@ -89,7 +90,7 @@ def draw(path: str, search: str | None, _redraw: object) -> tuple[list, list]:
 def page_body(view: View) -> list[Component]:
     try:
         return [*tour.banner(view), *PAGES[view.path].render(view), *commands.take_away(view)]
-    except InputError as error:
+    except (InputError, OSError) as error:
         view.is_live = True  # The cause may pass.
         again = dcc.Link("Start again", view.path)
         return [notice([f"{for_browser(str(error))} ", again], "problem")]

@@ -3,7 +3,7 @@
 from flask import Flask, Response, request
 
 from data.errors import InputError
-from pages.actions import check_writable
+from pages.access import check_writable
 from studies import drafts
 
 

@@ -115,7 +115,7 @@ class Lane:
 # Apart, so that no kind of work holds up another.
 analyses = Lane(kept=48, gives_way=True)
 long_analyses = Lane(kept=24, gives_way=True)
-drawing = Lane(kept=24, gives_way=True, workers=8)
+drawing = Lane(kept=24, gives_way=True, workers=4)
 reading = Lane(kept=1)  # A file once read is large.
 downloads = Lane(kept=100)
 training = Lane(kept=8)

@@ -40,7 +40,9 @@ class Library:
         known = listed((cohort.name for cohort in (*self.cohorts, *self.sets)), 12)
         raise InputError(
             f"No cohort is named {name!r}. "
-            + (f"The store has {known}." if known else "The store is empty.")
+            + " ".join(
+                (f"The store has {known}." if known else "The store is empty.", *self.problems)
+            )
         )
 
     def context(self, cohort: Cohort) -> Cohort:

@@ -1,26 +1,33 @@
 """Which genes differ between two groups of tumours? RankProd, calibrated and as published."""
 
+import threading
+
 import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control, mannwhitneyu
 
 from analytics import rank_product
-from analytics.parallel import Progress, unwatched
+from analytics.parallel import Progress, in_parallel, unwatched
 from data.cohort import Cohort
 from data.errors import InputError, listed
 from data.genes import symbols
 from data.histology import in_order
+from studies.jobs import stop_if_cancelled
 from studies.memory import remembered, remembered_summary
 from studies.moves import Move, marker_genes
 from studies.selection import column_values, tumours
 
 MOST_NAMED_GENES = 50
 LARGEST_GROUP = 600
+WILCOXON_GENES = 1000
 # Ranks need a background of genes that do not change.
 FEWEST_GENES_RANKED = 20
 COLUMNS = ["gene", "log2_fold_change", "p", "p_published", "fdr", "rp_up", "rp_down", "test"]
 
 Samples = tuple[str, ...]
+
+# One ranking uses every core and much memory, so several users take turns.
+_ranking = threading.Lock()
 
 
 def compare_groups(
@@ -38,13 +45,14 @@ def compare_groups(
     a, b = (pd.Index(everyone).get_indexer(group) for group in (first, second))
     if genes is None:
         log2 = _complete(cohort, everyone)
-        values = log2.to_numpy()
-        product = rank_product.all_genes(values[:, a], values[:, b], progress)
-        p, test = _wilcoxon(values[:, a], values[:, b]), "Wilcoxon"
+        groups = log2.to_numpy()[:, a], log2.to_numpy()[:, b]
+        product, p, test = rank_product.all_genes(*groups, progress), _wilcoxon(*groups), "Wilcoxon"
     else:
         log2, ranks = _named_ranks(cohort, everyone, genes)
         product, p, test = ranks.product(a, b), ranks.permutation_p(a, b), "RankProd permutations"
-    change = log2.iloc[:, a].mean(axis=1) - log2.iloc[:, b].mean(axis=1)
+    change = log2.to_numpy()[:, a].mean(axis=1, dtype=float) - log2.to_numpy()[:, b].mean(
+        axis=1, dtype=float
+    )
     fdr = false_discovery_control(p) if len(p) else p
     columns = (
         symbols(log2.index),
@@ -83,14 +91,20 @@ def _named_ranks(
     """Kept, because it serves every way to split these samples."""
     if len(genes) > MOST_NAMED_GENES:
         raise InputError(f"Name at most {MOST_NAMED_GENES} genes, or choose all.")
-    log2 = _complete(cohort, samples)
-    rows = log2.index.get_indexer(list(dict.fromkeys(genes)))
-    rows = rows[rows >= 0]
-    return log2.iloc[rows], rank_product.pair_ranks(log2.to_numpy(), rows)
+    with _ranking:
+        stop_if_cancelled()
+        log2 = _complete(cohort, samples)
+        rows = log2.index.get_indexer(list(dict.fromkeys(genes)))
+        rows = rows[rows >= 0]
+        return log2.iloc[rows], rank_product.pair_ranks(log2.to_numpy(), rows)
 
 
 def _wilcoxon(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    p = mannwhitneyu(first, second, axis=1, method="asymptotic").pvalue
+    def of_block(start: int) -> np.ndarray:  # SciPy takes ten times a block's memory.
+        a, b = (group[start : start + WILCOXON_GENES] for group in (first, second))
+        return mannwhitneyu(a, b, axis=1, method="asymptotic").pvalue
+
+    p = np.concatenate(in_parallel(of_block, range(0, len(first), WILCOXON_GENES)))
     return np.nan_to_num(p, nan=1)
 
 

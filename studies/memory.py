@@ -16,7 +16,7 @@ from data.signatures import Signature
 from studies.jobs import stop_if_cancelled
 
 Study = TypeVar("Study", bound=Callable)
-TABLE_BYTES, SUMMARY_BYTES = 320 * 2**20, 32 * 2**20
+TABLE_BYTES, SUMMARY_BYTES = 256 * 2**20, 32 * 2**20
 OBJECT_BYTES = 100
 
 

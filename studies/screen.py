@@ -20,7 +20,7 @@ from studies.survival import SMALLEST_SPREAD
 # Below it a few outliers carry the fit, and Wald's p-value is too small.
 FEWEST_DETECTED = 0.25
 # Genes are read in blocks, so memory does not grow with the store.
-BLOCK_VALUES = 20_000_000
+BLOCK_VALUES = 12_000_000
 
 
 @dataclass(frozen=True)

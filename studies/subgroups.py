@@ -98,7 +98,7 @@ def _condition(text: str) -> Condition:
         raise InputError(f"{text[:60]!r} is no condition. Write them as in “stage=I|II; age>65”.")
     column, relation = unquote(found[1].strip()), found[2]
     values = tuple(unquote(value.strip()) for value in found[3].split("|"))
-    if relation in COMPARISONS and not re.fullmatch(r"-?\d*\.?\d+", found[3].strip()):
+    if relation in COMPARISONS and not re.fullmatch(r"-?(?:\d+(?:\.\d+)?|\.\d+)", found[3].strip()):
         raise InputError(f"{text[:60]!r} needs a number after {relation}, such as 65 or 0.5.")
     if column.lower() == "group" and relation not in COMPARISONS:
         groups = {name.casefold(): members for name, members in saved_groups().items()}

@@ -12,6 +12,7 @@ class Reply:
     body: bytes = b""
     status: int = 200
     headers: dict = field(default_factory=dict)
+    then_hangs: bool = False
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -24,6 +25,8 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(reply.body)
+        if reply.then_hangs:
+            self.rfile.read()  # Until the client goes away.
 
     def do_POST(self):
         self.server.forms.append(

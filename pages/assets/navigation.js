@@ -5,6 +5,21 @@ window.lungtype = {
   },
 };
 
+// Dash drops a failed request in silence, which would leave the last page standing as the answer.
+const plainFetch = window.fetch;
+window.fetch = async (address, ...options) => {
+  const report = (children) =>
+    String(address).includes("_dash-update") && window.dash_clientside.set_props("message", { children });
+  try {
+    const reply = await plainFetch(address, ...options);
+    if (!reply.ok) report("This view could not be made. The window that runs lungtype has the details.");
+    return reply;
+  } catch (error) {
+    report("lungtype does not answer. Start it again, and reload this page.");
+    throw error;
+  }
+};
+
 // The parameters that lose their meaning when another one changes.
 const DEPENDENT = {
   cohort: /^(sample|move|k|column|other|feature|cells|field|done)$/,

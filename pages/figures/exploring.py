@@ -17,6 +17,7 @@ from pages.figures.style import (
     hover_hint,
     label_room,
     plain,
+    spans,
 )
 
 DOTS_ACROSS = 36
@@ -35,25 +36,21 @@ def quartile_rows(table: pd.DataFrame, title: str) -> Figure:
     traces = []
     for kind in in_order(table["type"]):
         rows = table[table["type"] == kind]
-        q1, median, q3 = rows[["q1", "median", "q3"]].to_numpy().T
-        traces.append(
-            {
-                "name": plain([kind])[0],
-                "x": (median - rows["centre"].to_numpy()).round(2),
-                "y": rows["y"].to_numpy().round(2),
-                "mode": "markers",
-                "marker": {"color": colour(kind), "size": 8 if named else 4},
-                "error_x": {
-                    "array": q3 - median,
-                    "arrayminus": median - q1,
-                    "width": 0,
-                    "color": colour(kind),
-                    "thickness": 2 if named else 0.5,
-                },
-                "text": plain(f"{row.cohort}: n = {row.n:,}" for row in rows.itertuples()),
-                "hoverinfo": "name+text+x",
-            }
-        )
+        q1, median, q3 = rows[["q1", "median", "q3"]].to_numpy().T - rows["centre"].to_numpy()
+        y, group = rows["y"].to_numpy(), {"legendgroup": kind}
+        medians = {
+            "name": plain([kind])[0],
+            "x": median.round(2),
+            "y": y.round(3),
+            "mode": "markers",
+            "marker": {"color": colour(kind), "size": 8 if named else 4},
+            "text": plain(f"{row.cohort}: n = {row.n:,}" for row in rows.itertuples()),
+            "hoverinfo": "name+text+x",
+        }
+        traces += [
+            spans(q1, q3, y, color=colour(kind), width=2 if named else 0.5) | group,
+            medians | group,
+        ]
     drawn = figure(
         traces,
         100

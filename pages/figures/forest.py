@@ -16,6 +16,7 @@ from pages.figures.style import (
     hover_hint,
     label_room,
     plain,
+    spans,
 )
 from studies.wording import ratio_cells
 
@@ -38,13 +39,6 @@ def _forest(rows: pd.DataFrame, x_axis: dict, extra: list[dict], **layout: Any) 
             "size": np.where(rows["pooled"], 12, 3 if is_crowded else 8),
             "symbol": np.where(rows["pooled"], 2, 1),
         },
-        "error_x": {
-            "array": high - value,
-            "arrayminus": value - low,
-            "width": 0,
-            "color": INK,
-            "thickness": 0.5 if is_crowded else 1.5,
-        },
         "text": plain(rows["name"] + ": " + rows["text"]),
         "hoverinfo": "text",
         "customdata": list(rows.get("link", [])),
@@ -55,6 +49,7 @@ def _forest(rows: pd.DataFrame, x_axis: dict, extra: list[dict], **layout: Any) 
         layout["annotations"] = [hover_hint(len(rows) - named.sum())]
     drawn = figure(
         [
+            spans(low, high, y, color=INK, width=0.5 if is_crowded else 1.5),
             estimates,
             *(trace | {"y": y + room / 4} for trace in extra),
             {"yaxis": "y2", "x": [], "y": [], "showlegend": False},

@@ -87,6 +87,13 @@ def guide(x: tuple[float, float], y: tuple[float, float], **settings: Any) -> di
     }
 
 
+def spans(low: np.ndarray, high: np.ndarray, y: np.ndarray, **line: Any) -> dict[str, Any]:
+    """Level lines as one trace, which draws far faster than as many error bars."""
+    x = np.column_stack([low, high, np.full(len(y), np.nan)]).ravel().round(4)
+    trace = {"mode": "lines", "line": line, "hoverinfo": "skip", "showlegend": False}
+    return trace | {"x": x, "y": np.repeat(y, 3).round(3)}
+
+
 def hover_hint(rows: int) -> dict[str, Any]:
     """For a figure with too many rows to name."""
     place = {

@@ -10,9 +10,10 @@ from data import store
 from pages.routes import PAGES
 from pages.shell import page_body
 from pages.view import View
-from scripts.browser import wait_until_drawn
+from scripts.browser import dashboard, wait_until_drawn
 from scripts.public_cohorts import REQUESTS
 from tests.browser.steps import choose, download, finding
+from tests.mirror import Reply
 
 
 def test_from_concordance_to_evidence_to_sample_and_back(page, tcga_site):
@@ -111,7 +112,7 @@ def test_an_import_shows_in_a_running_dashboard_with_its_names_as_text(page, sit
 @pytest.mark.parametrize("name", [name for name in REQUESTS if not name.startswith("TCGA")])
 def test_every_page_draws_for_every_public_cohort(public, name):
     store.save_cohort(public(name))
-    for path in PAGES.keys() - {"/import"}:
+    for path in sorted(PAGES.keys() - {"/import"}):
         for query in (
             "",
             "signature=ne-panel&by=gene",
@@ -134,6 +135,30 @@ def test_another_host_name_cannot_read_the_store():
         for host in ("localhost:8050", "other.example")
     ]
     assert codes == [200, 400]
+
+
+def test_another_site_can_link_to_the_dashboard_but_not_embed_it(browser, site, mirror):
+    table = f"{site}/export?page=/cohorts&table=cohorts"
+    markup = f'<iframe src="{site}/cohorts"></iframe><img src="{table}"><a href="{site}">link</a>'
+    mirror.serve("/", Reply(markup.encode(), headers={"Content-Type": "text/html"}))
+    with browser.new_page() as page:
+        served = []
+        page.on(
+            "response",
+            lambda reply: reply.url.startswith(site) and reply.ok and served.append(reply.url),
+        )
+        page.goto(mirror.address)
+        assert served == []
+        page.get_by_role("link").click()
+        expect(finding(page)).to_contain_text("agrees with the pathologist")
+
+
+def test_a_stopped_server_is_reported(page, home):
+    with dashboard(home) as address:
+        page.goto(address)
+        wait_until_drawn(page)
+    page.get_by_role("link", name="Survival").click()
+    expect(page.get_by_role("alert")).to_contain_text("does not answer")
 
 
 def test_with_a_token_nothing_is_served_until_its_link_is_opened():

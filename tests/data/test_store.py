@@ -1,14 +1,20 @@
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from data import store
+from data import saved, store
+from data.cohort_file import write_cohort
 from data.cohort_sets import join_cohorts
 from data.errors import InputError
 from data.example import example_cohort
+from data.harmonize.columns import Choices
 from data.importing import load_cohort
 from data.inputs import Files
+from scripts.browser import dashboard
+from scripts.visitor import Visitor
+from studies.library import remap
 
 
 @pytest.fixture
@@ -22,18 +28,18 @@ def small(write):
 
 
 def test_a_cohort_comes_back_whole(small, home):
-    saved = small("../Robert'); <b>")
-    store.save_cohort(saved)
+    stored = small("../Robert'); <b>")
+    store.save_cohort(stored)
     [opened], _, problems = store.read_store()
-    assert (opened, opened.provenance, problems) == (saved, saved.provenance, [])
+    assert (opened, opened.provenance, problems) == (stored, stored.provenance, [])
     pd.testing.assert_frame_equal(
-        opened.expression(None), saved.expression(None), check_index_type=False
+        opened.expression(None), stored.expression(None), check_index_type=False
     )
-    pd.testing.assert_frame_equal(opened.original, saved.original)
+    pd.testing.assert_frame_equal(opened.original, stored.original)
     assert (
         opened.samples.astype(str)
         .replace("nan", "None")
-        .equals(saved.samples.astype(str).replace("nan", "None"))
+        .equals(stored.samples.astype(str).replace("nan", "None"))
     )
     assert list(opened.expression([10551, 1]).index) == [10551]
     assert [path.parent for path in home.parent.rglob("*.duckdb")] == [home / "cohorts"]
@@ -68,3 +74,64 @@ def test_only_like_cohorts_join(small):
         join_cohorts("both", (first, scaled))
     with pytest.raises(InputError, match="simulated data is never pooled"):
         join_cohorts("both", (first, example_cohort()))
+
+
+def test_damage_deep_in_a_file_is_reported_and_the_page_shows_the_others(public, home):
+    for name in ("lcnec30", "cai2021"):
+        store.save_cohort(public(name))
+    path = home / "cohorts" / store.file_name("cai2021", ".duckdb")
+    content = bytearray(path.read_bytes())
+    row = public("cai2021").expression([3852]).to_numpy().tobytes()
+    content[content.index(row[:16])] ^= 1
+    path.write_bytes(content)
+    with dashboard(home) as address, Visitor(address) as visitor:
+        page = visitor.page("/explore?gene=KRT5")
+    assert "The cohort 'cai2021' is damaged" in page and "tumours of 1 cohort" in page
+
+
+def test_files_of_a_newer_version_are_refused_and_left_alone(small, home, lungtype, monkeypatch):
+    store.save_cohort(small("now"))
+    with monkeypatch.context() as later:
+        for constant in (
+            "cohort_file.FORMAT_VERSION",
+            "store.SET_FORMAT_VERSION",
+            "saved.FORMAT_VERSION",
+        ):
+            later.setattr(f"data.{constant}", 2)
+        store.save_cohort(small("later"))
+        store.save_set("set", ["now", "later"])
+        saved.save("group", {"name": "group", "origin": "", "members": {}})
+    listed = lungtype("list")
+    assert list(listed.table["cohort"]) == ["now"]
+    assert listed.notes.count("saved by a newer lungtype") == 3
+    assert "saved by a newer lungtype" in lungtype("classify", "later").notes
+    with pytest.raises(InputError, match="exists"):
+        store.save_cohort(small("later"))
+
+
+def test_of_two_edits_of_one_cohort_the_second_is_refused_not_lost(small, monkeypatch):
+    store.save_cohort(small("a"))
+    [opened], _, _ = store.read_store()
+
+    def overtaken(cohort, path):
+        write_cohort(cohort, path)
+        monkeypatch.setattr(store, "write_cohort", write_cohort)
+        remap(opened, Choices(histology="ADC"))
+
+    monkeypatch.setattr(store, "write_cohort", overtaken)
+    with pytest.raises(InputError, match="Try again"):
+        remap(opened, Choices(histology="SCC"))
+    assert set(store.read_store()[0][0].samples["histology"]) == {"ADC"}
+
+
+def test_a_file_that_windows_holds_for_a_moment_is_still_replaced(small, monkeypatch):
+    refusals, rename = [PermissionError()] * 3, Path.replace
+
+    def busy(path, target):
+        if refusals:
+            raise refusals.pop()
+        return rename(path, target)
+
+    monkeypatch.setattr(Path, "replace", busy)
+    store.save_cohort(small("a"))
+    assert not refusals and len(store.read_store()[0]) == 1

@@ -42,7 +42,7 @@ def test_pooling_and_leaving_one_out_equal_metafor(seeded, from_r, question):
     np.testing.assert_allclose(ours.loc[expected.index, expected.columns], expected, atol=1e-6)
 
 
-@pytest.mark.parametrize("block", [20_000_000, 1_000_000])
+@pytest.mark.parametrize("block", [20_000_000, 500])
 def test_the_screen_equals_coxph(seeded, from_r, monkeypatch, block):
     monkeypatch.setattr(screen, "BLOCK_VALUES", block)
     expected = from_r("explore_screen", index_col="gene")

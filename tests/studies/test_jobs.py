@@ -1,10 +1,13 @@
 import threading
-from concurrent.futures import CancelledError
+import time
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 
+import numpy as np
 import pytest
 
 from studies import jobs
 from studies.cache import on_disk
+from studies.memory import TABLE_BYTES, remembered
 
 
 def test_a_job_is_found_again_and_can_be_cancelled_and_restarted():
@@ -32,3 +35,40 @@ def test_a_damaged_cache_costs_nothing_but_time(home):
     [path] = (home / "cache").glob("*.pickle")
     path.write_bytes(path.read_bytes()[:-2])
     assert on_disk(("key",), lambda: 3) == 3
+
+
+def test_a_job_gives_way_only_when_nobody_waits_for_it_and_somebody_for_another():
+    lane, stop = jobs.Lane(kept=4, gives_way=True), threading.Event()
+
+    def endless(progress):
+        while not stop.wait(0.001):
+            progress(0)
+
+    try:
+        first = lane.start(endless)
+        first.asked_at -= 100
+        assert not wait([first.future], 0.1).done
+        first.wait(0)
+        second = lane.start(lambda progress: "done")
+        assert first.running and second.is_queued
+        first.asked_at -= 100
+        assert second.future.result(10) == "done"
+        assert lane.start(endless) is not first
+    finally:
+        stop.set()
+
+
+def test_results_are_computed_once_and_stay_within_their_budget():
+    made = []
+
+    @remembered
+    def table(number):
+        made.append(number)
+        time.sleep(0.05)
+        return np.empty(TABLE_BYTES // 3, np.uint8)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(table, [1] * 4))
+    for number in (2, 1, 3, 1, 2):
+        table(number)
+    assert made == [1, 2, 3, 2]

@@ -1,0 +1,70 @@
+"""Who may reach the dashboard, and change the store through it."""
+
+import secrets
+from functools import partial
+from urllib.parse import urlsplit
+
+from flask import Flask, Response, abort, current_app, request
+
+from data.errors import InputError
+
+LOOPBACK = ["127.0.0.1", "localhost", "[::1]"]
+HEADERS = {
+    # In another site's frame, a click meant for that site could land on "Remove it".
+    "Content-Security-Policy": "frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def install(server: Flask, host: str, read_only: bool, token: str) -> None:
+    server.config["READ_ONLY"] = read_only or not is_local(host)
+    if is_local(host):
+        # Otherwise a web page could read the store through a host name that it points here.
+        server.config["TRUSTED_HOSTS"] = LOOPBACK
+    server.before_request(_refuse_other_sites)
+    server.after_request(_with_headers)
+    if token:
+        server.before_request(partial(_require_token, token))
+
+
+def check_writable() -> None:
+    if current_app.config["READ_ONLY"]:
+        raise InputError("This dashboard is read-only, so it cannot change the store.")
+
+
+def is_local(host: str) -> bool:
+    return host in (*LOOPBACK, "::1")
+
+
+def _require_token(token: str) -> Response | None:
+    """The printed link trades its token for a cookie, so that no later link carries it."""
+
+    def is_right(given: str) -> bool:
+        return secrets.compare_digest(given.encode(), token.encode())
+
+    if is_right(request.args.get("token", "")):
+        reply = Response(status=303, headers={"Location": "/"})
+        reply.set_cookie("lungtype", token, httponly=True, samesite="Lax")
+        return reply
+    if is_right(request.cookies.get("lungtype", "")):
+        return None
+    return Response(
+        "Open the link that lungtype printed when it started.", 401, mimetype="text/plain"
+    )
+
+
+def _refuse_other_sites() -> None:
+    origin = request.headers.get("Origin")
+    # An image or script that another site embeds sends no Origin. A link from there is welcome.
+    is_embedded = (
+        request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+        and request.headers.get("Sec-Fetch-Dest") != "document"
+    )
+    if is_embedded or (origin and urlsplit(origin).netloc != request.host):
+        abort(403)
+
+
+def _with_headers(reply: Response) -> Response:
+    reply.headers.update(HEADERS)
+    return reply
