@@ -11,37 +11,30 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 
-def grouping(groups: np.ndarray, size: int) -> "csr_array":
-    """The 0/1 matrix that sums rows into `size` groups. A row of group -1 is dropped."""
-    from scipy.sparse import csr_array
-
-    rows = np.flatnonzero(groups >= 0)
-    return csr_array((np.ones(len(rows), np.float32), (groups[rows], rows)), (size, len(groups)))
-
-
 @dataclass(frozen=True)
 class Cells:
     """`counts` is genes x cells; `table` has each `cell` and its `sample`."""
 
-    genes: np.ndarray  # Entrez ids; empty until the rows are harmonized.
+    genes: np.ndarray  # Entrez ids, rising.
     counts: "csr_array"
     table: pd.DataFrame
 
-    def by_gene(self, entrez: np.ndarray, genes: np.ndarray | None = None) -> "Cells":
-        """Sum the rows, whose Entrez ids are `entrez`, into one row for each of `genes`."""
-        genes = np.unique(entrez[entrez > 0]) if genes is None else genes
-        summing = grouping(pd.Index(genes).get_indexer(entrez), len(genes))
-        return Cells(genes, summing @ self.counts, self.table)
-
     def only(self, genes: Sequence[int] | None) -> "Cells":
-        return (
-            self if genes is None else self.by_gene(self.genes, np.intersect1d(self.genes, genes))
-        )
+        if genes is None:
+            return self
+        rows = np.flatnonzero(np.isin(self.genes, genes))
+        return Cells(self.genes[rows], self.counts[rows], self.table)
 
 
 def join_cells(parts: list[Cells]) -> Cells:
-    from scipy.sparse import hstack
+    from scipy.sparse import csr_array, hstack
 
     genes = np.unique(np.concatenate([part.genes for part in parts]))
-    counts = hstack([part.by_gene(part.genes, genes).counts for part in parts], format="csr")
+
+    def with_every_gene(part: Cells) -> csr_array:
+        own = part.counts
+        starts = own.indptr[np.append(np.searchsorted(part.genes, genes), len(part.genes))]
+        return csr_array((own.data, own.indices, starts), (len(genes), len(part.table)))
+
+    counts = hstack(list(map(with_every_gene, parts)), format="csr")
     return Cells(genes, counts, pd.concat([part.table for part in parts], ignore_index=True))

@@ -4,13 +4,15 @@ import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
 
 from data.errors import InputError
 from data.harmonize.gene_rows import NO_GENE, identify
-from data.readers.text import Rows, find_separator, open_text
+from data.readers.streams import read_lines
+from data.readers.text import Rows, find_separator
 
 TABLES = Path(__file__).parent / "tables"
 MOST_SETS = 500
@@ -34,11 +36,11 @@ def collection(name: str) -> Collection:
 
 def read_gmt(path: Path) -> Collection:
     """A line a set: its name, a description, then its genes."""
-    with open_text(path) as text:
-        lines = [line.lstrip("\ufeff") for line in text if re.search(r"\w", line)]
-    rows = [row for row in Rows(lines, find_separator(lines)) if any(row[2:])] if lines else []
+    lines = [line for line in read_lines(path) if re.search(r"\w", line)]
+    split = Rows(lines, find_separator(lines[:MOST_SETS], path.name), path.name)
+    rows = list(islice((row for row in split if any(row[2:])), MOST_SETS + 1))
     if len(rows) > MOST_SETS:
-        raise InputError(f"{path.name} has {len(rows):,} gene sets; the limit is {MOST_SETS}.")
+        raise InputError(f"{path.name} has {len(lines):,} gene sets; the limit is {MOST_SETS}.")
     sets = {row[0].strip(): _genes([name for name in row[2:] if name.strip()]) for row in rows}
     if len(sets) < len(rows):
         raise InputError(f"{path.name} has two gene sets of one name.")

@@ -15,13 +15,16 @@ from data.errors import InputError, counted
 from data.harmonize.clinical import SampleTable
 from data.harmonize.expression import Expression, check_sample_names, harmonize_expression
 from data.harmonize.units import named_unit
-from data.readers import affymetrix, gsea, single_cell
+from data.readers import affymetrix, gsea, limits, single_cell
 from data.readers.containers import contents, is_archive, is_workbook
 from data.readers.formats import EXPRESSION, PLATFORM, SAMPLES, guess_role, read_matrix
 from data.readers.matrix import Matrix
 from data.readers.platform import read_platform
 from data.readers.sample_tables import names_from_sheets, read_sample_table
-from data.readers.text import file_stem, first_bytes
+from data.readers.streams import first_bytes
+from data.readers.text import file_stem
+
+ALL_FILES = "The set of files"
 
 
 @dataclass(frozen=True)
@@ -116,6 +119,11 @@ def _read_matrices(
     # Files with the same rows, such as one for each sample, are harmonized as one table.
     groups: list[tuple[str, list[Matrix]]] = []
     tables = [path for path in paths if not single_cell.is_companion(path)]
+    if not tables:
+        raise InputError(
+            f"{paths[0].name} only names the rows or columns of a matrix.mtx. Give that."
+        )
+    values = cells = 0
     for done, path in enumerate(tables):
         progress(done / len(tables))
         matrix = read_matrix(path)
@@ -127,6 +135,12 @@ def _read_matrices(
             "fpkm",
         ):
             matrix = replace(matrix, names=[file_stem(path.name)], values=matrix.values[:, :1])
+        values += matrix.values.size
+        if matrix.cells:
+            cells, values = cells + len(matrix.cells.table), values + matrix.cells.size
+        if done:
+            limits.VALUES.check(values, ALL_FILES)
+            limits.CELLS.check(cells, ALL_FILES)
         if groups and _same_rows(groups[-1][1][0], matrix):
             groups[-1][1].append(replace(matrix, identifiers=groups[-1][1][0].identifiers))
         else:
@@ -155,6 +169,7 @@ def _summarize_scans(
         raise InputError("CEL files need their array's layout: add one .CDF file to them.")
     probe_sets, size = affymetrix.read_layout(layouts[0])
     cells = np.concatenate(list(probe_sets.values()))
+    limits.VALUES.check(len(scans) * len(cells), ALL_FILES)
     probes = np.empty((len(scans), len(cells)))
     for done, path in enumerate(scans):
         progress(done / len(scans))
@@ -182,7 +197,9 @@ def _side_by_side(parts: list[Expression]) -> Expression:
             f"The files differ in unit ({', '.join(sorted(units))}). Import each as its own cohort."
         )
     quality = pd.concat([part.quality for part in parts])
-    check_sample_names(list(quality.index), "The set of files")
+    check_sample_names(list(quality.index), ALL_FILES)
+    genes = set().union(*(part.log2.index for part in parts))
+    limits.VALUES.check(len(genes) * len(quality), ALL_FILES)
     cells = [part.cells for part in parts if part.cells]
     return replace(
         parts[0],

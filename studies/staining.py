@@ -53,7 +53,7 @@ def staining(path: Path) -> Staining:
     scores = pd.concat(
         pd.DataFrame(
             {
-                "stain": re.sub(r"(?i)[\W_]*intensity[\W_]*", "", intensity) or "stain",
+                "stain": re.sub(r"(?i)[\W_]{0,9}intensity[\W_]*", "", intensity) or "stain",
                 "histology": histology,
             }
         ).assign(score=_grade(table[intensity]) * _extent(table[extent]))

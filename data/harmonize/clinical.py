@@ -18,6 +18,7 @@ from data.harmonize.columns import (
 from data.harmonize.fields import READERS, UnsettledError, WrongColumnError, read_specimen
 from data.harmonize.labels import NORMAL, named_type
 from data.harmonize.sample_join import NoMatchError, join_table
+from data.readers import limits
 from data.readers.text import distinct_names
 
 LOOSELY_NAMED = ("tissue", "specimen", "treatment")
@@ -73,6 +74,7 @@ def _add_table(clinical: Clinical, source: str, table: pd.DataFrame, patient: st
     by_name = columns_named(COLUMN_NAMES["patient"], known.columns)
     column = patient if patient in known else next(iter(by_name), None)
     patients = [cell or None for cell in known[column].fillna("")] if column else []
+    limits.TEXT_FIELDS.check(len(known) * (known.shape[1] + table.shape[1]), source)
     joined, step = join_table(table, source, list(known.index), patients)
     clinical.steps.append(step)
     clinical.original = with_columns(known, joined)
@@ -80,17 +82,14 @@ def _add_table(clinical: Clinical, source: str, table: pd.DataFrame, patient: st
 
 def with_columns(known: pd.DataFrame, joined: pd.DataFrame) -> pd.DataFrame:
     """A column of a known name fills that one's gaps if they agree, and else stands beside it."""
-    known = known.copy()
-    for name, cells in joined.dropna(axis=1, how="all").items():
-        if (
-            name in known
-            and not (known[name].notna() & cells.notna() & (known[name] != cells)).any()
-        ):
-            known[name] = known[name].where(known[name].notna(), cells)
-        else:
-            known = pd.concat([known, cells], axis=1)
-            known.columns = distinct_names(list(known.columns))
-    return known.rename_axis("sample")
+    known, joined = known.copy(), joined.dropna(axis=1, how="all")
+    filled = []
+    for name in joined.columns.intersection(known.columns):
+        if not (known[name].notna() & joined[name].notna() & (known[name] != joined[name])).any():
+            known[name] = known[name].where(known[name].notna(), joined[name])
+            filled.append(name)
+    both = pd.concat([known, joined.drop(columns=filled)], axis=1)
+    return both.set_axis(distinct_names(list(both.columns)), axis=1).rename_axis("sample")
 
 
 def _read_field(clinical: Clinical, name: str, chosen: str | None, choices: Choices) -> pd.Series:

@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import asdict, dataclass, field, replace
-from unicodedata import normalize
 
 import pandas as pd
 
 from data.errors import InputError, listed
+from data.readers.text import normalized
 
 PURITY_MEASURES = ("purity", "tumou?r purity", "cpe", "absolute", "estimate", "lump", "ihc")
 
@@ -74,12 +74,13 @@ def field_title(name: str) -> str:
 
 
 def words(name: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", normalize("NFKC", name))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", normalized("NFKC", name))
     return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
 
 def columns_named(patterns: tuple[str, ...], columns: pd.Index) -> list[str]:
-    return [c for pattern in patterns for c in columns if re.fullmatch(pattern, words(c))]
+    named = [(column, words(column)) for column in columns]
+    return [c for pattern in map(re.compile, patterns) for c, n in named if pattern.fullmatch(n)]
 
 
 def find_column(name: str, columns: pd.Index) -> str:

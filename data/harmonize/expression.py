@@ -11,6 +11,7 @@ from data.harmonize.depth import sample_offsets
 from data.harmonize.gene_order import CENTRED, sample_quality
 from data.harmonize.gene_rows import NO_GENE, identify_genes, merge_rows
 from data.harmonize.units import NEEDS_LENGTH, UNITS, detect_unit, gene_lengths, to_log2
+from data.readers import limits
 from data.readers.matrix import Matrix
 
 
@@ -78,6 +79,7 @@ def harmonize_expression(
 
 
 def check_sample_names(names: list[str], source: str) -> None:
+    limits.SAMPLES.check(len(names), source)
     index = pd.Index(names)
     if index.has_duplicates:
         raise InputError(

@@ -3,24 +3,25 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from data import genes
 from data.readers.matrix import Matrix
+from data.readers.text import normalized
 from data.signatures import built_in
 
 NO_GENE = 0
 ENSEMBL = re.compile(r"ENSG\d{11}")
 ENTREZ = re.compile(r"(\d{1,9})(?:\.0)?")
 ENTREZ_PROBE_SET = re.compile(r"(\d{1,9})_AT")
-SYMBOL_AND_ENTREZ = re.compile(r"(.*?)\s*[|(](\d{1,9})\)?")
+SYMBOL_AND_ENTREZ = re.compile(r"(.*)[|(](\d{1,9})\)?")
 # Real tables of Entrez ids are over 90% known; row numbers hit a live id about half the time.
 KNOWN_ENTREZ_SHARE = 0.8
 # Below this share of rows, hits are chance: some probe ids spell a gene's alias.
 KNOWN_SHARE = 0.05
+COLUMNS_TRIED = 100
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,9 @@ class GeneRows:
 
 def identify_genes(matrix: Matrix, platform: pd.Series | None) -> tuple[Matrix, GeneRows]:
     """Use the column of identifiers that names most genes; turn the table if the header does."""
+    columns = matrix.identifiers.iloc[:, :COLUMNS_TRIED]
     rows = max(
-        (identify(list(column), platform) for _, column in matrix.identifiers.items()),
+        (identify(list(column), platform) for _, column in columns.items()),
         key=lambda candidate: candidate.found,
     )
     share = rows.found / len(rows.entrez)
@@ -54,7 +56,7 @@ def identify_genes(matrix: Matrix, platform: pd.Series | None) -> tuple[Matrix, 
 
 
 def identify(given: list[str], platform: pd.Series | None) -> GeneRows:
-    names = [normalize("NFKC", name).strip().upper() for name in given]
+    names = [normalized("NFKC", name).strip().upper() for name in given]
     if platform is not None:
         id_type, found = "probe", _from_probes(names, platform)
     elif _share(ENTREZ, names) > 0.8:
@@ -114,7 +116,7 @@ def _official(name: str) -> int | None:
     if both := SYMBOL_AND_ENTREZ.fullmatch(name):
         if int(both[2]) in genes.entrez_ids():
             return int(both[2])
-        name = both[1]
+        name = both[1].rstrip()
     return genes.by_symbol().get(name)
 
 

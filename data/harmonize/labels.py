@@ -25,10 +25,10 @@ BY_ABBREVIATION = {word: kind for kind, known in ABBREVIATIONS.items() for word 
 PHRASES = {
     "ADC": r"\badeno-?carcinomas?\b",
     "SCC": r"\bsquamous\b",
-    "LCNEC": r"large-cell.*neuro-?endocrine",
+    "LCNEC": r"large-cell.{0,200}neuro-?endocrine",
     "SCLC": r"(?<!non-)\bsmall-cell",
     "CARCI": r"carcinoid",
-    "LCC": r"large-cell(?!.*neuro-?endocrine)",
+    "LCC": r"large-cell(?!.{0,200}neuro-?endocrine)",
 }
 # These qualify any type that the label also names, so they come first.
 OVERRIDING = {
@@ -70,7 +70,7 @@ def read_labels(labels: Iterable[str], chosen: dict[str, str]) -> dict[str, str 
     answers = {label.casefold(): named_type(kind) for label, kind in chosen.items()}
     meaning = {label: answers.get(label.casefold()) or recognize(label) for label in labels}
     # Beside another squamous label, SCC may be small cell carcinoma, as in GSE30219.
-    spelled_scc = [label for label in meaning if _normalized(label) == "scc"]
+    spelled_scc = {label for label in meaning if _normalized(label) == "scc"}
     if any(kind == "SCC" and label not in spelled_scc for label, kind in meaning.items()):
         meaning |= {label: answers.get(label.casefold()) for label in spelled_scc}
     return meaning

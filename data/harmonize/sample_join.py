@@ -1,13 +1,16 @@
 """Join a sample table to the samples of an expression table, by sample or by patient."""
 
 import re
-from collections import defaultdict
-from functools import lru_cache
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
 
+import numpy as np
 import pandas as pd
 
 from data.errors import InputError, listed
 from data.harmonize.barcodes import Barcode, parse_barcode
+from data.readers import limits
 from data.readers.text import file_stem
 
 RowLists = list[list[int]]
@@ -21,12 +24,15 @@ def join_table(
     table: pd.DataFrame, source: str, samples: list[str], patients: list[str | None]
 ) -> tuple[pd.DataFrame, str]:
     """The table with one row for each of `samples`, and a sentence on how it was matched."""
+    limits.TEXT_FIELDS.check(len(samples) * len(table.columns), source)
     best: tuple[tuple[int, int], str, RowLists] | None = None
     all_barcodes = all(map(parse_barcode, samples))
-    for column in table.columns:
-        cells = list(table[column].fillna(""))
-        for names in (samples, patients) if any(patients) and not all_barcodes else (samples,):
-            rows = _matching_rows(cells, list(names))
+    keys = (samples, patients) if any(patients) and not all_barcodes else (samples,)
+    matchers = [_matcher(list(names)) for names in keys]
+    records = table.to_numpy()
+    for column, cells in zip(table.columns, np.where(pd.isna(records), "", records).T, strict=True):
+        for matching_rows in matchers:
+            rows = matching_rows(list(cells))
             matched = sum(map(bool, rows))
             # Among columns that match as many samples, the most specific one wins.
             score = (matched, -sum(map(len, rows)))
@@ -38,8 +44,12 @@ def join_table(
             f"its first column has {listed(table.iloc[:, 0].dropna(), 3)}."
         )
     (matched, _), column, rows = best
-    records = table.to_numpy()
-    merged = [_merge([records[i] for i in found], table.columns, column, source) for found in rows]
+    # A patient's samples share one list of rows, which is merged once.
+    by_list = {
+        key: _merge([records[i] for i in found], table.columns, column, source)
+        for key, found in {id(found): found for found in rows}.items()
+    }
+    merged = [by_list[id(found)] for found in rows]
     joined = pd.DataFrame(merged, index=samples, columns=table.columns, dtype=object)
     return joined, f"Joined {source} by {column!r}: {matched:,} of {len(samples):,} samples."
 
@@ -47,33 +57,45 @@ def join_table(
 @lru_cache(maxsize=1 << 16)
 def _loose(name: str) -> str:
     """A name without what R and spreadsheets change: case, punctuation, X prefix, zeros."""
-    return re.sub(r"^x(?=\d)|^0+(?=\d+$)", "", re.sub(r"[\W_]+", "-", name.casefold()))
+    return re.sub(r"^x(?=\d)|^0{1,20}(?=\d+$)", "", re.sub(r"[\W_]+", "-", name.casefold()))
 
 
-def _matching_rows(cells: list[str], names: list[str | None]) -> RowLists:
+def _matcher(names: list[str | None]) -> Callable[[list[str]], RowLists]:
+    """What is needed of the names, worked out once for all the columns."""
+    loose = {name: _loose(name) for name in filter(None, names)}
+    spellings = Counter(loose.values())
+    forms = {
+        name: (form if spellings[form] == 1 else None, parse_barcode(name))
+        for name, form in loose.items()
+    }
+    return partial(_matching_rows, names, forms)
+
+
+def _matching_rows(
+    names: list[str | None], forms: dict[str, tuple[str | None, Barcode | None]], cells: list[str]
+) -> RowLists:
     exact, loose = defaultdict(list), defaultdict(list)
     barcodes: dict[str, list[tuple[int, Barcode]]] = defaultdict(list)
-    taken = set(names)
     for row, cell in enumerate(cells):
         exact[cell].append(row)
-        if cell not in taken:
+        if cell not in forms:
             loose[_loose(file_stem(cell))].append(row)
         if barcode := parse_barcode(cell):
             barcodes[barcode.patient].append((row, barcode))
-    spellings = defaultdict(set)
-    for name in filter(None, names):
-        spellings[_loose(name)].add(name)
+
+    @cache
+    def rows_of_barcode(own: Barcode) -> list[int]:
+        rows = [(row, other) for row, other in barcodes[own.patient] if own.agrees_with(other)]
+        # A bare patient id in a matrix stands for the tumour.
+        return [row for row, other in rows if own.sample_type or other.tissue != "normal"]
 
     def rows_of(name: str) -> list[int]:
         if name in exact:
             return exact[name]
-        if len(spellings[_loose(name)]) == 1 and _loose(name) in loose:
-            return loose[_loose(name)]
-        if own := parse_barcode(name):
-            rows = [(row, other) for row, other in barcodes[own.patient] if own.agrees_with(other)]
-            # A bare patient id in a matrix stands for the tumour.
-            return [row for row, other in rows if own.sample_type or other.tissue != "normal"]
-        return []
+        form, own = forms[name]
+        if form is not None and form in loose:
+            return loose[form]
+        return rows_of_barcode(own) if own and barcodes else []
 
     return [rows_of(name) if name else [] for name in names]
 

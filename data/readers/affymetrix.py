@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from data.errors import InputError
-from data.readers.text import first_bytes, open_bytes, open_text
+from data.readers import limits
+from data.readers.streams import first_bytes, open_bytes, open_text
 
 VERSION_4 = struct.pack("<ii", 64, 4)
 COMMAND_CONSOLE = bytes([59, 1, 0, 0])
@@ -27,14 +28,15 @@ def is_layout(head: bytes) -> bool:
 
 def read_scan(path: Path) -> np.ndarray:
     """Every cell's intensity, at index x + y * columns."""
-    with open_bytes(path) as raw:
+    with open_bytes(path, limits.WHOLE_FILE_MB) as raw:
         content = raw.read()
     read = {b"[": _text_scan, VERSION_4[:1]: _version_4_scan}.get(
         content[:1], _command_console_scan
     )
     try:
-        return read(content)
-    except (ValueError, IndexError, struct.error) as error:
+        with np.errstate(invalid="ignore"):  # Damaged bytes may spell a signalling NaN.
+            return read(content)
+    except (ValueError, IndexError, OverflowError, struct.error) as error:
         raise InputError(f"{path.name} is cut off or damaged.") from error
 
 
@@ -42,6 +44,8 @@ def _text_scan(content: bytes) -> np.ndarray:
     columns, rows = (
         int(re.findall(rb"\n%s=(\d+)" % key, content[:4000])[0]) for key in (b"Cols", b"Rows")
     )
+    if columns * rows > content.count(b"\n"):
+        raise ValueError
     body = io.BytesIO(content[content.index(b"CellHeader=") :])
     cells = pd.read_csv(
         body,
@@ -83,8 +87,9 @@ def read_layout(path: Path) -> tuple[dict[str, list[int]], int]:
         )
     probe_sets: dict[str, list[int]] = {}
     settings: dict[str, str] = {}
+    places: dict[str, int] = {}
     in_block = False
-    with open_text(path) as text:
+    with open_text(path, limits.WHOLE_FILE_MB) as text:
         try:
             for line in text:
                 key, _, value = line.rstrip("\n").partition("=")
@@ -92,16 +97,19 @@ def read_layout(path: Path) -> tuple[dict[str, list[int]], int]:
                     in_block = "_Block" in key
                 elif not (in_block and key[4:].isdigit()):
                     settings[key] = value
+                    if key == "CellHeader":
+                        places = {title: i for i, title in enumerate(value.split("\t"))}
                 else:
-                    cell = dict(
-                        zip(settings["CellHeader"].split("\t"), value.split("\t"), strict=False)
-                    )
-                    if (cell["PBASE"] + cell["TBASE"]).upper() in COMPLEMENTS:
-                        index = int(cell["X"]) + int(cell["Y"]) * int(settings["Cols"])
+                    cell = value.split("\t")
+                    if (cell[places["PBASE"]] + cell[places["TBASE"]]).upper() in COMPLEMENTS:
+                        x, y = int(cell[places["X"]]), int(cell[places["Y"]])
+                        index = x + y * int(settings["Cols"])
                         probe_sets.setdefault(settings["Name"], []).append(index)
             size = int(settings["Cols"]) * int(settings["Rows"])
-            if len(probe_sets) < int(settings["NumberOfUnits"]):
+            limits.VALUES.check(size, path.name)
+            inside = all(0 <= index < size for cells in probe_sets.values() for index in cells)
+            if len(probe_sets) < max(int(settings["NumberOfUnits"]), 1) or not inside:
                 raise ValueError
-        except (KeyError, ValueError) as error:
+        except (LookupError, ValueError) as error:
             raise InputError(f"{path.name} is cut off, or no expression array's layout.") from error
     return probe_sets, size

@@ -1,52 +1,31 @@
 """Folders, archives and workbooks: each stands for the files, or the sheets, inside it."""
 
-import csv
 import re
-import shutil
-import tarfile
 import tempfile
-import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
-from typing import IO
 
 from data.errors import InputError
-from data.readers.text import first_bytes, open_text
+from data.readers import limits
+from data.readers.archives import NOT_DATA, is_archive, safe_file_name, unpack
+from data.readers.streams import read_lines
+from data.readers.workbooks import is_workbook, sheets
 
-LARGEST_UNPACKED_BYTES = 32 * 10**9
-MOST_FILES = 20_000
-WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods")
-NOT_DATA = re.compile(
-    r"(?i)\..*|manifest.*|annotations\.txt|readme.*|licen[sc]e.*|filelist\.txt"
-    r"|.*\.(parcel|log|md|pdf|json|html|idf\.txt|chp(\.gz)?)"
-)
-
-
-def safe_file_name(name: str) -> str:
-    """The last part of a name, without what a file system would read as more than a name."""
-    last = re.split(r"[/\\]", name)[-1]
-    return re.sub(r'[\x00-\x1f<>:"|?*]', "_", last).strip(". ")[-120:] or "file"
-
-
-def is_workbook(path: Path) -> bool:
-    return path.suffix.lower() in WORKBOOK_ENDINGS and first_bytes(path, 2) in (b"PK", b"\xd0\xcf")
-
-
-def is_archive(path: Path) -> bool:
-    head = first_bytes(path, 262)
-    return head.startswith(b"PK\x03\x04") or head[257:] == b"ustar"
+__all__ = ["contents", "is_archive", "is_workbook", "one_table", "safe_file_name"]
 
 
 def contents(path: Path, scratch: Path) -> list[Path] | None:
     """The data files inside, unpacked under `scratch` if need be; None for an ordinary file."""
     if path.is_dir():
-        files = sorted(file for file in path.rglob("*") if file.is_file())
+        files = list(islice(filter(Path.is_file, path.rglob("*")), limits.FILES.most + 1))
+        limits.FILES.check(len(files), path.name)
+        files.sort(key=lambda file: file.parts)  # Paths themselves sort otherwise on Windows.
     elif is_workbook(path):
-        return _sheets(path, Path(tempfile.mkdtemp(dir=scratch)))
+        return sheets(path, Path(tempfile.mkdtemp(dir=scratch)))
     elif is_archive(path):
-        files = _unpack(path, Path(tempfile.mkdtemp(dir=scratch)))
+        files = unpack(path, Path(tempfile.mkdtemp(dir=scratch)))
     else:
         return None
     files = [file for file in files if not NOT_DATA.fullmatch(file.name)]
@@ -65,64 +44,6 @@ def one_table(path: Path) -> Iterator[Path]:
         yield inside[0] if inside else path
 
 
-def _members(path: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
-    if first_bytes(path, 2) == b"PK":
-        with zipfile.ZipFile(path) as archive:
-            for entry in archive.infolist():
-                if not entry.is_dir():
-                    yield entry.filename, entry.file_size, archive.open(entry)
-    else:
-        with tarfile.open(path) as tar:
-            for member in tar:
-                if member.isfile() and (content := tar.extractfile(member)):
-                    yield member.name, member.size, content
-
-
-def _unpack(path: Path, target: Path) -> list[Path]:
-    """Members' folders become numbers, so that no name can lead outside `target`."""
-    folders: dict[str, int] = {}
-    files: list[Path] = []
-    total = 0
-    try:
-        for name, size, content in _members(path):
-            folder, _, last = name.rpartition("/")
-            total += size
-            if total > LARGEST_UNPACKED_BYTES or len(files) >= MOST_FILES:
-                raise InputError(
-                    f"{path.name} unpacks to over {LARGEST_UNPACKED_BYTES // 10**9} GB or"
-                    f" {MOST_FILES:,} files."
-                )
-            if not NOT_DATA.fullmatch(last):
-                files.append(
-                    target / str(folders.setdefault(folder, len(folders))) / safe_file_name(last)
-                )
-                files[-1].parent.mkdir(exist_ok=True)
-                with files[-1].open("wb") as file:
-                    shutil.copyfileobj(content, file)
-    except (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, RuntimeError) as error:
-        raise InputError(f"Cannot unpack {path.name}: {error}.") from error
-    return files
-
-
-def _sheets(path: Path, target: Path) -> list[Path]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    def text(cell: object) -> object:
-        return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
-
-    files = []
-    try:
-        workbook = CalamineWorkbook.from_path(path)
-        for name in workbook.sheet_names:
-            if rows := workbook.get_sheet_by_name(name, load_merged_cells=False).to_python():
-                files.append(target / safe_file_name(f"{path.stem} ({name}).tsv"))
-                with files[-1].open("w", encoding="utf-8", newline="") as file:
-                    csv.writer(file, delimiter="\t").writerows(map(text, row) for row in rows)
-    except CalamineError as error:
-        raise InputError(f"Cannot read {path.name}: {error}.") from error
-    return files
-
-
 def _cbioportal_files(files: list[Path]) -> list[Path]:
     """A cBioPortal study's mRNA table and clinical tables, as its meta files name them."""
     by_name = {file.name: file for file in files}
@@ -130,8 +51,8 @@ def _cbioportal_files(files: list[Path]) -> list[Path]:
         return []
     matrices = []
     for name in sorted(name for name in by_name if name.startswith("meta_")):
-        with open_text(by_name[name]) as text:
-            meta = dict(re.findall(r"(?m)^(\w+): *(.*?)\s*$", text.read()))
+        pairs = (line.partition(":") for line in read_lines(by_name[name]))
+        meta = {key.strip(): value.strip() for key, _, value in pairs}
         kind, table = (
             (meta.get("genetic_alteration_type"), meta.get("datatype")),
             meta.get("data_filename", ""),

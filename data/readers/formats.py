@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -10,9 +9,10 @@ import pandas as pd
 from data.harmonize.columns import COLUMN_NAMES, columns_named
 from data.harmonize.gene_rows import identify
 from data.readers import affymetrix, geo, gsea, nanostring, qpcr, quantifiers, single_cell
-from data.readers.matrix import Matrix, read_table, value_columns
+from data.readers.matrix import Matrix, first_rows, read_table, value_columns
 from data.readers.platform import ENTREZ_COLUMN, PROBE_COLUMN, SYMBOL_COLUMN
-from data.readers.text import PREVIEW_ROWS, first_bytes, open_text, split_table
+from data.readers.streams import first_bytes, open_text
+from data.readers.text import split_table
 
 EXPRESSION, SAMPLES, PLATFORM = "expression", "samples", "platform"
 
@@ -50,7 +50,7 @@ def guess_role(path: Path) -> str:
 def _role_of_table(path: Path) -> str:
     with open_text(path) as text:
         header, rows = split_table(text, path.name)
-        preview = list(islice(rows, PREVIEW_ROWS))
+        preview = first_rows(header, rows)
     numeric = value_columns(header, preview) if preview else []
     has_fractions = any(
         re.search(r"[.,]", row[i]) for row in preview for i in numeric if i < len(row)

@@ -1,31 +1,34 @@
 """GEO's series matrix, and the `key: value` cells in which GEO describes samples."""
 
-import csv
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, islice, takewhile
+from itertools import chain, pairwise, takewhile
 from pathlib import Path
-from typing import TextIO
 
 import pandas as pd
 
 from data.errors import InputError, listed
+from data.readers import limits
 from data.readers.matrix import Matrix, parse_matrix
+from data.readers.streams import open_text
 from data.readers.text import (
     Row,
+    Rows,
+    all_rows,
     distinct_names,
     filled_width,
     find_separator,
+    first_lines,
     is_missing,
-    open_text,
 )
 
 CHARACTERISTICS = re.compile(r"characteristics_ch1([._]\d+| \(\d+\))?")
 # The rest of GEO's own fields are administration, and its `status` would hide a study's.
 OWN_FIELDS = ("geo_accession", "title", "source_name_ch1", "description", "organism_ch1")
-OUTSIDE_BRACKETS = r"(?![^()]*\))"
+BRACKETED = re.compile(r"(?:^|(?<=[()]))[^()]*\)")
+KEY_END = re.compile(r"[:=]| (?=\d+$)")
 
 
 @dataclass(frozen=True)
@@ -43,22 +46,35 @@ def is_series_matrix(head: bytes) -> bool:
     return bool(re.search(rb"(?m)^\W{0,4}!(Series|Sample)_", head))
 
 
+def _outside_brackets(text: str, pattern: str | re.Pattern[str]) -> list[int]:
+    masked = BRACKETED.sub(lambda found: "_" * len(found[0]), text) if ")" in text else text
+    return [found.start() for found in re.finditer(pattern, masked)]
+
+
+def _pair(part: str) -> tuple[str, str] | None:
+    """The last key of "clinical: age: 61", "age=61" or "age 61", and its value."""
+    ends = [place for place in _outside_brackets(part, KEY_END) if place]
+    if not ends:
+        return None
+    start = part.rfind(":", 0, ends[-1] - 1) + 1
+    end = next(place for place in ends if place > start)
+    return part[start:end], part[end + 1 :]
+
+
 def _fields(cell: str) -> Iterable[tuple[str, str]]:
     """A cell's keys and values. Most hold one; older series pack several into a cell."""
-    for separator in ";,":
-        parts = [part.strip() for part in re.split(separator + OUTSIDE_BRACKETS, cell)]
-        pairs = [
-            re.fullmatch(rf"(?:.*:)?(.+?)(?:[:=]{OUTSIDE_BRACKETS}| (?=\d+$))(.*)", p)
-            for p in parts
-        ]
-        sexes = [("sex", part) for part in parts if part.lower() in ("male", "female")]
-        if sum(map(bool, pairs)) + len(sexes) > 1:
-            return [(pair[1], pair[2]) for pair in pairs if pair] + sexes
+    for separator in filter(cell.__contains__, ";,"):
+        cuts = [-1, *_outside_brackets(cell, separator), len(cell)]
+        parts = [cell[start + 1 : end].strip() for start, end in pairwise(cuts)]
+        pairs = list(filter(None, map(_pair, parts)))
+        pairs += [("sex", part) for part in parts if part.lower() in ("male", "female")]
+        if len(pairs) > 1:
+            return pairs
     key, colon, value = cell.partition(":")
     return [(key, value) if colon else ("characteristics", cell)]
 
 
-def expand_characteristics(table: pd.DataFrame) -> pd.DataFrame:
+def expand_characteristics(table: pd.DataFrame, source: str) -> pd.DataFrame:
     """A column a key. A sample that lacks a field has its later ones a place early, so each
     cell is read by its own key."""
     packed = [column for column in table if CHARACTERISTICS.fullmatch(column)]
@@ -73,25 +89,28 @@ def expand_characteristics(table: pd.DataFrame) -> pd.DataFrame:
             if not is_missing(value):
                 record.setdefault(key, value.strip())
         records.append(record)
+        limits.COLUMNS.check(len(spelling), source)
+        limits.TEXT_FIELDS.check(len(spelling) * len(table), source)
     fields = pd.DataFrame(records, table.index, dtype=object)
     own = [c for c in table if c in OWN_FIELDS or (c == table.columns[0] and c not in packed)]
     expanded = pd.concat([table[own], fields.where(fields.notna(), None)], axis=1)
     return expanded.set_axis(distinct_names(list(expanded)), axis=1)
 
 
-def _read_header(text: TextIO, name: str) -> tuple[Series, Iterable[Row]]:
-    head = list(islice(text, 500))
-    separator = find_separator([line for line in head if "!Sample_" in line[:12]] or head)
-    rows = (row for row in csv.reader(chain(head, text), delimiter=separator) if filled_width(row))
-    lines: list[tuple[str, Row]] = []
-    for row in takewhile(lambda row: row[0].lower() != "!series_matrix_table_begin", rows):
-        lines.append((row[0].strip("\ufeff! "), row[1:]))
+def _read_header(text: Iterator[str], name: str) -> tuple[Series, Iterable[Row]]:
+    head = first_lines(text, 500)
+    separator = find_separator([line for line in head if "!Sample_" in line[:12]] or head, name)
+    rows = filter(filled_width, Rows(chain(head, text), separator, name))
+    header = takewhile(lambda row: row[0].lower() != "!series_matrix_table_begin", rows)
+    lines = [(row[0].strip("! "), row[1:]) for row in all_rows(header, name)]
     values: dict[str, Row] = defaultdict(list)
     for key, cells in lines:
         values[key] += filter(None, cells)
     size = len(values["Sample_geo_accession"])
     if not size:
         raise InputError(f"{name} is a series matrix without a line of sample accessions.")
+    limits.SAMPLES.check(size, name)
+    limits.TEXT_FIELDS.check(size * len(lines), name)
     by_sample = [(key[7:], cells) for key, cells in lines if key.startswith("Sample_")]
     by_sample.sort(key=lambda line: line[0] != "geo_accession")
     columns = [
@@ -101,7 +120,7 @@ def _read_header(text: TextIO, name: str) -> tuple[Series, Iterable[Row]]:
     body = _table_rows(rows, name)
     start = [row for _, row in zip(range(2), body, strict=False)]
     series = Series(
-        expand_characteristics(table),
+        expand_characteristics(table, name),
         next(iter(values["Sample_platform_id"]), ""),
         "2" in values["Sample_channel_count"],
         values["Series_supplementary_file"],

@@ -5,13 +5,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from data.cells import Cells
 from data.errors import InputError
+from data.readers import limits
 from data.readers.numbers import NO_AMPLIFICATION, NotANumberError, is_number, parse_numbers
+from data.readers.streams import likely_size, open_text
 from data.readers.text import (
     PREVIEW_ROWS,
     Row,
@@ -20,12 +22,14 @@ from data.readers.text import (
     file_stem,
     filled_width,
     is_missing,
-    open_text,
     split_table,
 )
 
-MAX_VALUES = 500_000_000
+if TYPE_CHECKING:
+    from data.readers.cell_counts import CellCounts
+
 BATCH_CELLS = 1_000_000
+BATCH_ROWS = 100_000
 # Numeric columns that describe the gene, not a sample.
 ANNOTATION = re.compile(
     r"entrez.*|(ncbi.?)?gene.?id|(gene|exon|transcript|effective)?.?length|start|end|stop|width"
@@ -49,7 +53,7 @@ class Matrix:
     unit: str | None = None
     samples: pd.DataFrame | None = None
     array: str = ""  # GEO's accession of the platform.
-    cells: Cells | None = None  # Then each column of `values` is the sum of a sample's cells.
+    cells: "CellCounts | None" = None  # Then each column of `values` sums a sample's cells.
 
     def transposed(self) -> "Matrix":
         names = list(self.identifiers.iloc[:, 0])
@@ -64,7 +68,18 @@ class Matrix:
 
 def read_table(path: Path) -> Matrix:
     with open_text(path) as text:
-        return parse_matrix(*split_table(text, path.name), path.name)
+        header, rows = split_table(text, path.name)
+        _count_first_if_large(path, filled_width(header) - 1)
+        return parse_matrix(header, rows, path.name)
+
+
+def _count_first_if_large(path: Path, width: int) -> None:
+    """Counting lines is far quicker than parsing up to the limit, and takes no memory."""
+    enough = 2 * limits.VALUES.most  # A digit and a separator each.
+    if path.stat().st_size * limits.PACKING.most > enough and likely_size(path) > 0.8 * enough:
+        with open_text(path) as text:
+            for count, _ in enumerate(split_table(text, path.name)[1].lines, start=1):
+                limits.VALUES.check(count * width, path.name)
 
 
 def parse_matrix(header: Row, rows: Iterator[Row], source: str) -> Matrix:
@@ -75,7 +90,7 @@ def parse_matrix(header: Row, rows: Iterator[Row], source: str) -> Matrix:
             raise InputError(f"{source} has no header row with sample names.")
         rows, header = chain([header], rows), ["gene", file_stem(source)]
     # ArrayExpress has a second header row, such as "Reporter REF".
-    preview = [row for row in islice(rows, PREVIEW_ROWS) if not row[0].endswith(" REF")]
+    preview = [row for row in first_rows(header, rows) if not row[0].endswith(" REF")]
     if not preview:
         raise InputError(f"{source} has a header but no rows of values.")
     header = header[: filled_width(header)]
@@ -87,6 +102,10 @@ def parse_matrix(header: Row, rows: Iterator[Row], source: str) -> Matrix:
     if unnamed := [i + 1 for i in numeric if not header[i]]:
         raise InputError(f"{source}: column {unnamed[0]} has values but no name.")
     return _read_values(header, numeric, preview, rows, source)
+
+
+def first_rows(header: Row, rows: Iterator[Row]) -> list[Row]:
+    return list(islice(rows, min(PREVIEW_ROWS, BATCH_CELLS // len(header))))
 
 
 def value_columns(header: Row, preview: list[Row]) -> list[int]:
@@ -131,17 +150,19 @@ def _read_values(
             ):
                 yield labels, values.replace(rest.separator, "\n")
             else:
-                yield from split_fully(islice(Rows(chain([line], rest.lines), rest.separator), 1))
+                row = next(Rows(chain([line], rest.lines), rest.separator, source))
+                yield from split_fully([row])
 
     values_come_last = textual[-1] < numeric[0]
     rest = split_quickly(rows) if isinstance(rows, Rows) and values_come_last else split_fully(rows)
     records = chain(split_fully(preview), rest)
     identifiers: list[Row] = []
     values = bytearray()
-    while batch := list(islice(records, max(BATCH_CELLS // len(header), 1))):
+    while batch := list(islice(records, min(BATCH_CELLS // len(header), BATCH_ROWS))):
         identifiers += [[label.strip() for label in labels] for labels, _ in batch]
-        if len(identifiers) * len(names) > MAX_VALUES:
-            raise InputError(f"{source} holds over {MAX_VALUES:,} values. Split it by samples.")
+        limits.ROWS.check(len(identifiers), source)
+        limits.VALUES.check(len(identifiers) * len(names), source)
+        limits.TEXT_FIELDS.check(len(identifiers) * len(textual), source)
         lines = [line for _, line in batch]
         values += _parse_batch(lines, identifiers[-len(lines) :], names, source).data
     return Matrix(

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from data.errors import InputError
 from data.readers.matrix import Matrix, parse_matrix
-from data.readers.text import Rows, file_stem, find_separator, head_lines, names_column, open_text
+from data.readers.streams import read_lines
+from data.readers.text import Rows, all_rows, file_stem, find_separator, head_lines, names_column
 
 # Controls, and the protein and variant probes of 3D panels, are not gene expression.
 GENE_CLASS = re.compile(r"(Endogenous|Housekeeping)\d*", re.I)
@@ -20,9 +21,9 @@ def is_nanostring(head: bytes) -> bool:
 
 
 def read_nanostring(path: Path) -> Matrix:
-    with open_text(path) as text:
-        lines = [line.lstrip("\ufeff") for line in text]
-    rows = [[cell.strip() for cell in row] for row in Rows(lines, find_separator(lines)) if row]
+    lines = read_lines(path)
+    split = Rows(lines, find_separator(lines[:2000], path.name), path.name)
+    rows = all_rows(([cell.strip() for cell in row] for row in split if any(row)), path.name)
     # Each row has a class, a name and an accession before its counts.
     places = [i for i, row in enumerate(rows) if len(row) > 3 and GENE_CLASS.fullmatch(row[0])]
     if not places:

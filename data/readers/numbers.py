@@ -1,7 +1,6 @@
 """Numbers as people write them: decimal commas, thousands marks, many spellings of missing."""
 
 import re
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from data.errors import InputError
-from data.readers.text import MISSING
+from data.readers.text import MISSING, normalized
 
 NO_AMPLIFICATION = "undetermined"  # An infinite Ct.
 NUMBER = re.compile(
@@ -51,7 +50,7 @@ def parse_numbers(text: str, source: str, kind: type = np.float32) -> np.ndarray
 
 def as_numbers(cells: pd.Series) -> pd.Series:
     """A column of text as numbers; NaN where a cell is no number."""
-    cells = cells.map(lambda cell: normalize("NFKC", cell), na_action="ignore")
+    cells = cells.map(lambda cell: normalized("NFKC", cell), na_action="ignore")
     usable = cells.map(lambda cell: isinstance(cell, str) and is_number(cell)).astype(bool)
     numbers = pd.Series(np.nan, index=cells.index)
     if usable.any():
@@ -77,11 +76,11 @@ def _with_decimal_points(text: str, source: str) -> str:
 
 def _can_group_thousands(text: str, mark: str) -> bool:
     """Whether the mark occurs, and only ever where a thousands mark could stand."""
-    if mark not in text:
+    if mark not in text or mark not in (text := text.replace("n.a.", "")):
         return False
     escaped = re.escape(mark)
     misplaced = rf"{escaped}(?!\d{{3}}(?![\de]))|(?<![\d.,])(?:0|\d{{4,}})?{escaped}"
-    return not re.search(misplaced, text.replace("n.a.", ""))
+    return not re.search(misplaced, text)
 
 
 def _groups_thousands(text: str, mark: str, source: str) -> bool:
@@ -95,7 +94,7 @@ def _groups_thousands(text: str, mark: str, source: str) -> bool:
     has_unmarked = bool(re.search(r"(?m)^-?[1-9]\d*$", text))
     if (many and not has_unmarked) or (mark == "." and not many):
         return False
-    example = re.findall(rf"\d+{escaped}\d+", text)[0]
+    example = next(cell for cell in text.split("\n") if mark in cell and cell != "n.a.")[:60]
     raise InputError(
         f"{source}: {example} may have a decimal mark or a thousands mark. "
         "Save the file with decimal points and no thousands marks."

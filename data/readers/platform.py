@@ -28,9 +28,9 @@ def read_platform(path: Path) -> pd.Series:
             f"The platform table {path.name} has no column of Entrez ids or gene symbols, "
             f"only {listed(table.columns)}."
         )
-    genes = table[candidates[0]].fillna("").str.split(r"\s*(?:///|[;,|])\s*", regex=True)
+    genes = table[candidates[0]].fillna("").str.split(r"///|[;,|]", regex=True)
     # Some tables give a probe's several genes a row each.
     by_probe: dict[str, list[str]] = {}
     for probe, names in zip(table[probes].fillna("").str.upper(), genes, strict=True):
-        by_probe.setdefault(probe, []).extend(names)
+        by_probe.setdefault(probe, []).extend(map(str.strip, names))
     return pd.Series(by_probe, name=path.name.split(".")[0])

@@ -1,6 +1,5 @@
 """A qPCR instrument's export, with a row a well."""
 
-import csv
 import re
 from itertools import dropwhile, takewhile
 from pathlib import Path
@@ -9,15 +8,18 @@ import numpy as np
 import pandas as pd
 
 from data.errors import InputError, listed
+from data.readers import limits
 from data.readers.matrix import Matrix
 from data.readers.numbers import as_numbers
+from data.readers.streams import read_lines
 from data.readers.text import (
+    Rows,
+    all_rows,
     filled_width,
     find_separator,
     head_lines,
     is_missing,
     names_column,
-    open_text,
 )
 
 COLUMNS = {
@@ -38,26 +40,30 @@ def is_qpcr(head: bytes) -> bool:
 
 def read_qpcr(path: Path) -> Matrix:
     """The mean Ct of each gene's wells that amplified; infinite if none did."""
-    with open_text(path) as text:
-        lines = [line.lstrip("\ufeff") for line in text]
-    lines = list(dropwhile(lambda line: not _is_header(line), lines))
-    if not lines:
-        raise InputError(f"{path.name} has no header with a sample, a target and a Ct column.")
-    header, *rows = csv.reader(lines, delimiter=find_separator(lines[:1]))
+    lines = list(dropwhile(lambda line: not _is_header(line), read_lines(path)))
+    split = Rows(lines, find_separator(lines[:1], path.name), path.name)
+    header, *rows = all_rows(split, path.name) or [[]]
     place = {
-        key: next(i for i, title in enumerate(header) if re.fullmatch(name, title.strip(), re.I))
+        key: i
         for key, name in COLUMNS.items()
+        for i, title in reversed(list(enumerate(header)))
+        if re.fullmatch(name, title.strip(), re.I)
     }
+    if len(place) < len(COLUMNS):
+        raise InputError(f"{path.name} has no header with a sample, a target and a Ct column.")
     omit = header.index("Omit") if "Omit" in header else None
+    last = max(place.values())
     # A summary or a footer follows the wells.
-    rows = list(takewhile(lambda row: len(row) > max(place.values()), filter(filled_width, rows)))
-    kept = [row for row in rows if omit is None or row[omit].lower() != "true"]
+    rows = list(takewhile(lambda row: len(row) > last, filter(filled_width, rows)))
+    kept = [row for row in rows if omit is None or omit >= len(row) or row[omit].lower() != "true"]
     wells = pd.DataFrame(
         [[row[i].strip() for i in place.values()] for row in kept], columns=list(place)
     )
     wells = wells[(wells["sample"] != "") & (wells["gene"] != "")]
     if wells.empty:
         raise InputError(f"{path.name} has no well with a sample and a target.")
+    limits.SAMPLES.check(wells["sample"].nunique(), path.name)
+    limits.TEXT_FIELDS.check(wells["sample"].nunique() * wells["gene"].nunique(), path.name)
     ct = as_numbers(wells["ct"])
     if len(unread := wells["ct"][ct.isna() & ~wells["ct"].map(is_missing)]):
         raise InputError(

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from data.errors import InputError
 from data.readers.matrix import Matrix, complete_rows, parse_matrix
-from data.readers.text import file_stem, head_lines, names_column, open_text, split_table
+from data.readers.streams import open_text
+from data.readers.text import file_stem, head_lines, names_column, split_table
 
 # The column to take, best first, with its unit. The quantifier's own gene lengths beat ours.
 COLUMNS = {

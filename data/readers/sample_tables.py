@@ -6,16 +6,17 @@ from pathlib import Path
 import pandas as pd
 
 from data.readers.geo import expand_characteristics, is_series_matrix, read_series
-from data.readers.text import distinct_names, file_stem, first_bytes, read_text_table
+from data.readers.streams import first_bytes
+from data.readers.text import distinct_names, file_stem, read_text_table
 
-SDRF_FIELD = re.compile(r"(?:Characteristics|Factor ?Value) ?\[(.+)\]", re.I)
+SDRF_FIELD = re.compile(r"(?:Characteristics|Factor ?Value) ?\[(.{1,300})\]", re.I)
 SDRF_PLUMBING = re.compile(r"(Term Source REF|Term Accession Number|Protocol REF)( \(\d+\))?")
 
 
 def read_sample_table(path: Path) -> pd.DataFrame:
     if is_series_matrix(first_bytes(path)):
         return read_series(path).samples
-    table = expand_characteristics(read_text_table(path))
+    table = expand_characteristics(read_text_table(path), path.name)
     table = table.drop(columns=list(filter(SDRF_PLUMBING.fullmatch, table)))
     table.columns = distinct_names([SDRF_FIELD.sub(r"\1", name) for name in table])
     # The GDC gives the living and the dead their times in different columns.

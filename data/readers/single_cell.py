@@ -1,18 +1,24 @@
 """10x Genomics matrices and AnnData files. The cells stay sparse; each sample's are summed."""
 
+import re
+from itertools import dropwhile
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from data.cells import Cells, grouping
 from data.errors import InputError
+from data.readers import limits
 from data.readers.matrix import Matrix
-from data.readers.text import file_stem, open_bytes, open_text
+from data.readers.streams import first_bytes, open_bytes, open_text
+from data.readers.text import all_rows, distinct_names, file_stem
+
+if TYPE_CHECKING:  # Numba, SciPy and h5py load only when there are cells.
+    from data.readers.cell_counts import Blocks
 
 SAMPLE_COLUMNS = ("sample", "sample_id", "orig.ident", "patient", "patient_id", "donor_id", "donor")
-LARGEST_LOG1P = 20
+COMPANION = re.compile(r"(.*)(?:features|genes|barcodes)\.tsv(?:\.gz)?")
 
 
 def is_matrix_market(head: bytes) -> bool:
@@ -25,113 +31,93 @@ def is_hdf5(head: bytes) -> bool:
 
 def is_companion(path: Path) -> bool:
     """Whether a file holds the genes or barcodes of a matrix beside it."""
-    return any(path in _companions(matrix) for matrix in path.parent.glob("*matrix.mtx*"))
+    found = COMPANION.fullmatch(path.name)
+    return bool(found and _beside(path, f"{found[1]}matrix.mtx"))
 
 
-def _companions(matrix: Path) -> list[Path]:
-    prefix = matrix.name.rpartition("matrix.mtx")[0]
-    names = [
-        f"{prefix}{kind}.tsv{gz}"
-        for kind in ("features", "genes", "barcodes")
-        for gz in ("", ".gz")
-    ]
-    return [path for name in names if (path := matrix.with_name(name)).exists()]
+def _beside(path: Path, *names: str) -> Path | None:
+    files = (path.with_name(name + end) for name in names for end in ("", ".gz", ".bz2", ".xz"))
+    return next(filter(Path.is_file, files), None)
+
+
+def _companion_table(path: Path) -> pd.DataFrame:
+    with open_text(path, limits.WHOLE_FILE_MB) as text:
+        rows = (line.rstrip("\n").split("\t", 3)[:3] for line in text if line.strip())
+        return pd.DataFrame(all_rows(rows, path.name) or [[""]]).fillna("")
+
+
+def _declared_shape(path: Path) -> tuple[int, int]:
+    """SciPy takes the memory that the header asks for."""
+    banner, *lines = first_bytes(path).split(b"\n")
+    line = next(dropwhile(lambda line: line.strip()[:1] in (b"%", b""), lines), b"")
+    if not re.fullmatch(rb"\s*\d{1,30}(\s+\d{1,30}){1,2}\s*", line):
+        raise InputError(f"{path.name} lacks the line that gives a MatrixMarket file's size.")
+    if not re.search(rb"(?i)(integer|real|double)\s+general\s*$", banner):
+        raise InputError(f"{path.name} holds no counts: it is not a general matrix of numbers.")
+    genes, cells, *entries = map(int, line.split())
+    size = entries[0] if entries and b"coordinate" in banner.lower() else genes * cells
+    limits.CELLS.check(cells, path.name)
+    limits.ROWS.check(genes, path.name)
+    limits.VALUES.check(size, path.name)
+    limits.check_unpacked(2 * size, path.stat().st_size, path.name)
+    return genes, cells
 
 
 def read_matrix_market(path: Path) -> Matrix:
     from scipy.io import mmread
+    from scipy.sparse import csr_array
 
-    tables = {}
-    for companion in _companions(path):
-        with open_text(companion) as text:
-            rows = [line.rstrip("\n").split("\t") for line in text if line.strip()]
-        tables["barcodes" in companion.name] = pd.DataFrame(rows).fillna("")
-    if len(tables) < 2:
+    shape, prefix = _declared_shape(path), path.name.rpartition("matrix.mtx")[0]
+    features = _beside(path, f"{prefix}features.tsv", f"{prefix}genes.tsv")
+    barcodes = _beside(path, f"{prefix}barcodes.tsv")
+    if not features or not barcodes:
         raise InputError(f"{path.name} needs its features.tsv and barcodes.tsv files beside it.")
+    genes, cells = _companion_table(features), pd.DataFrame(index=_companion_table(barcodes)[0])
+    if shape != (len(genes), len(cells)):
+        raise InputError(f"The size of {path.name} does not match its genes and barcodes.")
     with open_bytes(path) as raw:
         try:
-            counts = mmread(raw)
-        except ValueError as error:
+            with np.errstate(over="ignore"):
+                counts = csr_array(mmread(raw).T, dtype=np.float32)
+        except (ValueError, OverflowError) as error:
             raise InputError(f"Cannot read {path.name}: {error}") from error
-    name = path.name.rpartition("matrix.mtx")[0].strip("_.-") or "sample"
-    return _summed(counts, tables[False], pd.DataFrame(index=tables[True][0]), name, path)
+    return _summed(lambda: iter([counts]), genes, cells, prefix.strip("_.-") or "sample", path)
 
 
 def read_hdf5(path: Path) -> Matrix:
-    import h5py
+    from data.readers.hdf5 import read_parts
 
-    try:
-        with h5py.File(path) as file:
-            counts, genes, cells = (
-                _read_10x(file["matrix"]) if "matrix" in file else _read_h5ad(file)
-            )
-    except (OSError, KeyError) as error:
-        raise InputError(f"{path.name} is no whole .h5ad or 10x .h5 file: {error}") from error
-    return _summed(counts, genes, cells, file_stem(path.name), path)
+    return _summed(*read_parts(path), file_stem(path.name), path)
 
 
-def _read_10x(group: Any) -> tuple[Any, pd.DataFrame, pd.DataFrame]:
-    from scipy.sparse import csc_array
+def _summed(
+    blocks: "Blocks", genes: pd.DataFrame, cells: pd.DataFrame, name: str, path: Path
+) -> Matrix:
+    from data.readers.cell_counts import sum_cells
 
-    counts = csc_array(
-        tuple(group[part][:] for part in ("data", "indices", "indptr")), group["shape"][:]
-    )
-    genes = {
-        i: group["features"][name].asstr()[:]
-        for i, name in enumerate(("id", "name", "feature_type"))
-    }
-    return counts, pd.DataFrame(genes), pd.DataFrame(index=group["barcodes"].asstr()[:])
-
-
-def _read_h5ad(file: Any) -> tuple[Any, pd.DataFrame, pd.DataFrame]:
-    from anndata.io import read_elem
-
-    # X is often scaled or cut to a few genes, so the untouched counts come first.
-    values = next((key for key in ("layers/counts", "raw/X") if key in file), "X")
-    genes = read_elem(file["raw/var" if values == "raw/X" else "var"])
-    names = genes.filter(regex=r"(?i)^(gene_?ids?|ensembl.*|feature_name|(gene_)?symbols?)$")
-    return (
-        read_elem(file[values]).T,
-        names.reset_index(names="name").astype(str),
-        read_elem(file["obs"]),
-    )
-
-
-def _summed(counts: Any, genes: pd.DataFrame, cells: pd.DataFrame, name: str, path: Path) -> Matrix:
-    from scipy.sparse import csr_array
-
-    counts = csr_array(counts, dtype=np.float32)
-    if counts.shape != (len(genes), len(cells)) or not counts.nnz:
-        raise InputError(
-            f"{path.name} is empty, or its size does not match its genes and barcodes."
-        )
-    if counts.data.min() < 0:
-        raise InputError(
-            f"{path.name} holds scaled values, not counts. Save it with a counts layer."
-        )
-    layout = f"{len(cells):,} single cells, summed by sample"
-    if counts.data.max() < LARGEST_LOG1P and np.any(counts.data % 1):
-        counts, layout = counts.expm1(), f"{layout} after undoing log1p"
     if 2 in genes:  # 10x's feature type: an antibody may be named after a gene.
         genes = genes.where(genes[2] == "Gene Expression", "", axis=0)[[0, 1]]
     by_name = {str(column).lower(): column for column in cells}
     column = next((by_name[key] for key in SAMPLE_COLUMNS if key in by_name), None)
     sample = cells[column].astype(str).to_numpy() if column else np.full(len(cells), name)
-    codes, names = pd.factorize(sample)
-    grouped = cells.astype(object).groupby(sample, sort=False)
-    described = grouped.first().loc[:, grouped.nunique().max() == 1] if len(cells.columns) else None
+    table = pd.DataFrame({"cell": cells.index.astype(str), "sample": sample})
+    sums, counts = sum_cells(blocks, len(genes), table, path.name)
     return Matrix(
         genes,
-        list(map(str, names)),
-        (counts @ grouping(codes, len(names)).T).toarray(),
-        layout,
+        list(table["sample"].unique()),
+        sums,
+        f"{len(cells):,} single cells, summed by sample{' after undoing log1p' * counts.was_log1p}",
         "umi",
-        None
-        if described is None
-        else described.map(str, na_action="ignore").reset_index(names="summed sample"),
-        cells=Cells(
-            np.empty(0, int),
-            counts,
-            pd.DataFrame({"cell": cells.index.astype(str), "sample": sample}),
-        ),
+        _sample_columns(cells, sample) if len(cells.columns) else None,
+        cells=counts,
     )
+
+
+def _sample_columns(cells: pd.DataFrame, sample: np.ndarray) -> pd.DataFrame:
+    """The cells' columns that have one value in each sample."""
+    grouped = cells.groupby(sample, sort=False)
+    described = grouped.first().loc[:, grouped.nunique().max() == 1]
+    text = described.astype(object).map(str, na_action="ignore").astype(object)
+    text = text.where(text.notna(), None).rename_axis("summed sample")
+    table = text.reset_index(allow_duplicates=True)
+    return table.set_axis(distinct_names(list(map(str, table))), axis=1)

@@ -2,26 +2,25 @@
 
 import csv
 import re
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from io import TextIOWrapper
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import Literal
 from unicodedata import normalize
 
+import numpy as np
 import pandas as pd
-from charset_normalizer import from_bytes
-from xopen import xopen
 
 from data.errors import InputError
+from data.readers import limits
+from data.readers.streams import open_text
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SEPARATORS = ("\t", ";", ",", "|")
 METADATA_MARKS = ("#", "!", "^", '"#', '"!')
 PREVIEW_ROWS = 60
+PREVIEW_CHARACTERS = 4_000_000
+LONGEST_NAME = 1000
 MISSING = frozenset(
     (
         *("", "-", "--", "---", "'--", ".", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan"),
@@ -33,30 +32,13 @@ MISSING = frozenset(
 
 FILE_ENDINGS = re.compile(
     r"(\.(gz|bz2|xz|txt|tsv|csv|xlsx?|cel|rcc|h5|h5ad|htseq|counts|fpkm(-uq)?|rsem|genes|results"
-    r"|normalized_results|rna_seq|augmented_star_gene_counts))+$",
+    r"|normalized_results|rna_seq|augmented_star_gene_counts)){1,8}$",
     re.I,
 )
 
 Row = list[str]
 
 csv.field_size_limit(1 << 24)  # Platform tables list a probe's GO terms in one cell.
-
-
-@contextmanager
-def open_bytes(path: Path) -> Iterator[BinaryIO]:
-    """Open a plain or compressed file. Any failure to read it becomes an `InputError`."""
-    if not path.is_file():
-        raise InputError(f"{path} is a folder." if path.is_dir() else f"No such file: {path}")
-    try:
-        with path.open("rb") as file, xopen(file, "rb", threads=0) as unpacked:
-            yield unpacked
-    except (OSError, EOFError, zlib.error, csv.Error) as error:
-        raise InputError(f"Cannot read {path.name}: {error}.") from error
-
-
-def first_bytes(path: Path, count: int = 1 << 16) -> bytes:
-    with open_bytes(path) as raw:
-        return raw.read(count)
 
 
 def head_lines(head: bytes) -> list[str]:
@@ -68,13 +50,9 @@ def names_column(line: str, pattern: str) -> bool:
     return bool(re.search(rf'(?:^|[\t,;|])[ "]*(?:{pattern})[ "]*(?:[\t,;|]|$)', line, re.I))
 
 
-@contextmanager
-def open_text(path: Path) -> Iterator[TextIO]:
-    match = from_bytes(first_bytes(path, 1 << 20), cp_isolation=ENCODINGS).best()
-    if match is None:
-        raise InputError(f"{path.name} is not a text table.")
-    with open_bytes(path) as raw:
-        yield TextIOWrapper(raw, match.encoding, errors="replace")
+def normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
+    """Normalizing can take quadratic time, and a long text is no name."""
+    return normalize(form, text) if len(text) <= LONGEST_NAME else text
 
 
 def file_stem(name: str) -> str:
@@ -97,39 +75,76 @@ def filled_width(row: Row) -> int:
 class Rows(Iterator[Row]):
     """Rows of cells. A reader in a hurry may split the remaining `lines` itself."""
 
-    def __init__(self, lines: Iterable[str], separator: str) -> None:
+    def __init__(self, lines: Iterable[str], separator: str, source: str) -> None:
         self.lines = (line.strip() for line in lines) if separator == " " else iter(lines)
-        self.separator = separator
-        self._reader = csv.reader(self.lines, delimiter=separator, skipinitialspace=True)
+        self.separator, self._source, self._length = separator, source, 0
+        self._reader = csv.reader(
+            map(self._counted, self.lines), delimiter=separator, skipinitialspace=True
+        )
+
+    def _counted(self, line: str) -> str:
+        """Quotes can spread a row over many lines."""
+        self._length += len(line)
+        if self._length > limits.COLUMNS.most:
+            limits.ROW_LENGTH.check(self._length, self._source)
+            # Some of the marks may be padding, or inside quotes.
+            limits.COLUMNS.check(line.count(self.separator) // 20, self._source)
+        return line
 
     def __next__(self) -> Row:
-        return next(self._reader)
+        self._length = 0
+        row = next(self._reader)
+        limits.COLUMNS.check(len(row), self._source)
+        return row or [""]
 
 
-def split_table(text: TextIO, name: str) -> tuple[Row, Rows]:
+def split_table(text: Iterable[str], name: str) -> tuple[Row, Rows]:
     """The first full row and the rows under it, without titles, comments and empty rows."""
-    lines = (line.lstrip("\ufeff") for line in text)
-    lines = (line for line in lines if line.strip('\t\n ,;"') and not _is_metadata(line))
-    head = list(islice(lines, PREVIEW_ROWS))
+    lines = (line for line in text if line.strip('\t\n ,;"') and not _is_metadata(line))
+    head = first_lines(lines)
     if not head:
         raise InputError(f"{name} is empty.")
-    separator = find_separator(head)
-    preview = list(Rows(head, separator))
+    separator = find_separator(head, name)
+    preview = list(Rows(head, separator, name))
     width = max(Counter(map(filled_width, preview)).most_common(), key=lambda top: top[::-1])[0]
     start = next((i for i, row in enumerate(preview) if _is_full(row, width)), 0)
-    rows = Rows(chain(head, lines), separator)
+    rows = Rows(chain(head, lines), separator, name)
     return [cell.strip() for cell in next(islice(rows, start, None))], rows
 
 
-def find_separator(lines: list[str]) -> str:
+def first_lines(lines: Iterable[str], most: int = PREVIEW_ROWS) -> list[str]:
+    """Fewer if they are long."""
+    head: list[str] = []
+    size = 0
+    for line in islice(lines, most):
+        head.append(line)
+        size += len(line)
+        if size > PREVIEW_CHARACTERS:
+            break
+    return head
+
+
+def find_separator(lines: list[str], source: str) -> str:
     """The mark that splits most lines alike. Tabs are rare in text, and spaces common."""
     splits = {
-        mark: Counter(len(row) for row in Rows(lines, mark) if len(row) > 1) for mark in SEPARATORS
+        mark: Counter(len(row) for row in Rows(lines, mark, source) if len(row) > 1)
+        for mark in SEPARATORS
     }
-    usual = [mark for mark, widths in splits.items() if 2 * widths.total() >= len(lines)]
+    usual = [mark for mark, widths in splits.items() if widths and 2 * widths.total() >= len(lines)]
     if not usual or "\t" in usual:
         return "\t" if usual else " "
     return max(usual, key=lambda mark: 3 * max(splits[mark].values()) + splits[mark].total())
+
+
+def all_rows(rows: Iterable[Row], source: str, width: int = 0) -> list[Row]:
+    """Rows to keep as text. A table pads each to the widest, so that is what counts."""
+    kept: list[Row] = []
+    for row in rows:
+        kept.append(row)
+        width = max(width, len(row))
+        limits.ROWS.check(len(kept), source)
+        limits.TEXT_FIELDS.check(len(kept) * width, source)
+    return kept
 
 
 def _is_metadata(line: str) -> bool:
@@ -146,9 +161,9 @@ def _is_full(row: Row, width: int) -> bool:
 
 def read_text_table(path: Path) -> pd.DataFrame:
     """A table of text with its header; missing cells are None."""
-    with open_text(path) as text:
+    with open_text(path, limits.WHOLE_FILE_MB) as text:
         header, rows = split_table(text, path.name)
-        return text_frame(header, list(rows), path.name)
+        return text_frame(header, all_rows(rows, path.name, len(header)), path.name)
 
 
 def text_frame(header: Row, rows: list[Row], name: str) -> pd.DataFrame:
@@ -163,22 +178,28 @@ def text_frame(header: Row, rows: list[Row], name: str) -> pd.DataFrame:
                 f"{name}: row {row[0][:60]!r} has {filled_width(row)} cells, the header"
                 f" {len(header)}."
             )
-    cells = [
-        [None if is_missing(cell) else normalize("NFC", cell.strip()) for cell in row]
-        for row in rows
-    ]
-    frame = pd.DataFrame(cells, dtype=object).reindex(columns=range(len(header)))
-    frame.columns = distinct_names(header)
-    unnamed_and_empty = [not title for title in header] & frame.isna().all().to_numpy()
-    return frame.loc[:, ~unnamed_and_empty].astype(object).where(frame.notna(), None)
+    cells = np.full((len(rows), len(header)), None)
+    for target, row in zip(cells, rows, strict=True):
+        target[: len(row)] = [
+            None if is_missing(cell) else normalized("NFC", cell.strip())
+            for cell in row[: len(header)]
+        ]
+    kept = np.array(list(map(bool, header))) | pd.notna(cells).any(axis=0)
+    if not kept.any():
+        raise InputError(f"{name} is empty.")
+    return pd.DataFrame(
+        cells[:, kept], columns=pd.Index(distinct_names(header))[kept], dtype=object
+    )
 
 
 def distinct_names(names: list[str]) -> list[str]:
     """Column names with blanks filled and repeats numbered."""
     seen: Counter[str] = Counter()
-    distinct = []
+    distinct: dict[str, None] = {}
     for position, given in enumerate(names, start=1):
-        name = " ".join(given.split()) or f"column {position}"
-        seen[name] += 1
-        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return distinct
+        name = numbered = " ".join(given.split()) or f"column {position}"
+        while numbered in distinct:
+            seen[name] += 1
+            numbered = f"{name} ({seen[name] + 1})"
+        distinct[numbered] = None
+    return list(distinct)

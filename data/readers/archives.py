@@ -1,0 +1,92 @@
+"""Unpack zip and tar files, under names that are safe on every file system."""
+
+import re
+import shutil
+import tarfile
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO
+from unicodedata import normalize
+
+from data.errors import InputError
+from data.readers import limits
+from data.readers.streams import first_bytes, open_bytes
+
+NOT_DATA = re.compile(
+    r"(?i)\..*|~\$.*|thumbs\.db|desktop\.ini|manifest.*|annotations\.txt|readme.*|licen[sc]e.*"
+    r"|filelist\.txt|.*\.(parcel|log|md|pdf|json|html|idf\.txt|chp(\.gz)?)"
+)
+# Windows takes these for devices, whatever their ending.
+DEVICE = re.compile(r"(?i)(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\.|$)")
+LONGEST_NAME_BYTES = 120
+
+Visit = Callable[[str, IO[bytes]], None]  # Gets a member's name and content.
+
+
+def safe_file_name(name: str) -> str:
+    """The last part of a name, without what a file system would read as more than a name."""
+    last = re.sub(r'[\x00-\x1f<>:"|?*\ud800-\udfff]', "_", re.split(r"[/\\]", name)[-1])
+    short = last.rstrip(". ").encode()[-LONGEST_NAME_BYTES:].decode(errors="ignore").lstrip(". ")
+    return f"_{short}" if DEVICE.match(short) else short or "file"
+
+
+def is_archive(path: Path) -> bool:
+    head = first_bytes(path, 262)
+    return head.startswith(b"PK\x03\x04") or head[257:] == b"ustar"
+
+
+def zip_members(path: Path, visit: Visit, limit: limits.Limit = limits.UNPACKED_MB) -> None:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            entries = [entry for entry in archive.infolist() if not entry.filename.endswith("/")]
+            limits.FILES.check(len(entries), path.name)
+            size = sum(entry.file_size for entry in entries)
+            limits.check_unpacked(size, path.stat().st_size, path.name, limit)
+            for entry in entries:
+                # Python holds the other methods to no size.
+                if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise InputError(f"{path.name} is no ordinary zip file. Unpack it first.")
+                with archive.open(entry) as content:
+                    visit(entry.filename, content)
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
+        raise InputError(f"Cannot unpack {path.name}: {error}.") from error
+
+
+def _tar_members(path: Path, visit: Visit) -> None:
+    files = size = 0
+    try:
+        with open_bytes(path) as raw, tarfile.open(fileobj=raw, mode="r|") as tar:
+            for entries, member in enumerate(tar, start=1):
+                # A sparse member is larger than its bytes; the GDC gives each file a folder.
+                files, size = files + member.isfile(), size + max(member.size, 0)
+                limits.FILES.check(max(files, entries // 4), path.name)
+                limits.check_unpacked(size, path.stat().st_size, path.name)
+                if member.isfile() and (content := tar.extractfile(member)):
+                    visit(member.name, content)
+    except (tarfile.TarError, ValueError, RecursionError) as error:
+        raise InputError(f"Cannot unpack {path.name}: {error}.") from error
+
+
+def unpack(path: Path, target: Path) -> list[Path]:
+    """Members' folders become numbers, so that no name can lead outside `target`."""
+    folders: dict[tuple[str, int], int] = {}
+    seen: Counter[tuple[str, str]] = Counter()
+    files: list[Path] = []
+
+    def write(member: str, content: IO[bytes]) -> None:
+        folder, _, last = member.replace("\\", "/").rpartition("/")
+        if NOT_DATA.fullmatch(last):
+            return
+        # Names that Windows or macOS take for one go to different folders.
+        name = safe_file_name(last)
+        seen[key := (folder, normalize("NFC", name).upper().casefold())] += 1
+        files.append(target / str(folders.setdefault((folder, seen[key]), len(folders))) / name)
+        files[-1].parent.mkdir(exist_ok=True)
+        with files[-1].open("wb") as file:
+            shutil.copyfileobj(content, file)
+
+    (zip_members if first_bytes(path, 2) == b"PK" else _tar_members)(path, write)
+    return files

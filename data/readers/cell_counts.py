@@ -1,0 +1,132 @@
+"""Single cells' counts, read a block of cells at a time, so that memory holds them only once."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numba import njit
+from scipy.sparse import csr_array
+
+from data.cells import Cells
+from data.errors import InputError
+from data.readers import limits
+
+LARGEST_LOG1P = 20
+
+# Each call reads the file again: cells x genes in float32, for one run of cells after another.
+Blocks = Callable[[], Iterator[csr_array]]
+
+
+@dataclass(frozen=True)
+class CellCounts:
+    """Cells whose rows are not yet genes. `row_sizes` counts the values above zero in each."""
+
+    blocks: Blocks
+    row_sizes: np.ndarray
+    table: pd.DataFrame
+    was_log1p: bool
+
+    @property
+    def size(self) -> int:
+        return int(self.row_sizes.sum())
+
+    def by_gene(self, entrez: np.ndarray) -> Cells:
+        """Sum the rows, whose Entrez ids are `entrez`, into one row a gene."""
+        genes = np.unique(entrez[entrez > 0])
+        target = pd.Index(genes).get_indexer(entrez).astype(np.int32)
+        room = np.bincount(target + 1, self.row_sizes, len(genes) + 1)[1:]
+        starts = np.append(0, room.cumsum()).astype(np.int32)
+        ends = starts[:-1].copy()
+        cells, counts = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
+        first = 0
+        for block in self.blocks():
+            parts = block.indptr, block.indices, block.data
+            _scatter(*parts, first, target, starts, ends, cells, counts)
+            first += block.shape[0]
+        size = _close_gaps(starts, ends, cells, counts)
+        matrix = csr_array((counts[:size], cells[:size], starts), (len(genes), first))
+        return Cells(genes, matrix, self.table)
+
+
+def sum_cells(
+    blocks: Blocks, genes: int, table: pd.DataFrame, source: str, was_log1p: bool = False
+) -> tuple[np.ndarray, CellCounts]:
+    """Genes x samples, in the order in which `table` first names each sample."""
+    sample, names = pd.factorize(table["sample"])
+    limits.SAMPLES.check(len(names), source)
+    limits.VALUES.check(len(names) * genes, source)
+    sums, sizes = np.zeros((len(names), genes)), np.zeros(genes, np.int64)
+    first, largest, has_fractions = 0, 0.0, False
+    for block in blocks():
+        if block.data.min(initial=0) < 0:
+            raise InputError(
+                f"{source} holds scaled values, not counts. Save it with a counts layer."
+            )
+        largest = block.data.max(initial=largest)
+        if not largest < 1e15:
+            raise InputError(f"{source} holds missing or infinite values, not counts.")
+        if largest < LARGEST_LOG1P and not has_fractions:
+            has_fractions = not np.array_equal(block.data, np.rint(block.data))
+        _add(block.indptr, block.indices, block.data, sample[first:], sums, sizes)
+        first += block.shape[0]
+        limits.VALUES.check(sizes.sum(), source)
+    if not sizes.any():
+        raise InputError(f"{source} is empty.")
+    if largest < LARGEST_LOG1P and has_fractions and not was_log1p:
+        return sum_cells(lambda: map(csr_array.expm1, blocks()), genes, table, source, True)
+    return sums.T.astype(np.float32, "C"), CellCounts(blocks, sizes, table, was_log1p)
+
+
+@njit(cache=True, nogil=True)
+def _add(
+    bounds: np.ndarray,
+    rows: np.ndarray,
+    values: np.ndarray,
+    sample: np.ndarray,
+    sums: np.ndarray,
+    sizes: np.ndarray,
+) -> None:
+    for cell in range(len(bounds) - 1):
+        total = sums[sample[cell]]
+        for i in range(bounds[cell], bounds[cell + 1]):
+            total[rows[i]] += values[i]
+            sizes[rows[i]] += values[i] != 0
+
+
+@njit(cache=True, nogil=True)
+def _scatter(
+    bounds: np.ndarray,
+    rows: np.ndarray,
+    values: np.ndarray,
+    first: int,
+    target: np.ndarray,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    cells: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    """Append each value to its gene. Cells come in order, so a repeat is the gene's last entry."""
+    for cell in range(len(bounds) - 1):
+        for i in range(bounds[cell], bounds[cell + 1]):
+            gene = target[rows[i]]
+            if gene < 0 or values[i] == 0:
+                continue
+            end = ends[gene]
+            if end > starts[gene] and cells[end - 1] == first + cell:
+                counts[end - 1] += values[i]
+            elif end < starts[gene + 1]:  # Always, unless the file changed since it was summed.
+                cells[end], counts[end], ends[gene] = first + cell, values[i], end + 1
+
+
+@njit(cache=True, nogil=True)
+def _close_gaps(starts: np.ndarray, ends: np.ndarray, cells: np.ndarray, counts: np.ndarray) -> int:
+    """Summed repeats leave room unused. Moves `starts` too."""
+    size = 0
+    for gene in range(len(ends)):
+        start, starts[gene] = starts[gene], size
+        for i in range(start, ends[gene]):
+            cells[size], counts[size] = cells[i], counts[i]
+            size += 1
+    starts[-1] = size
+    return size

@@ -1,0 +1,101 @@
+"""A file's bytes and lines, whatever its compression and encoding, within the limits."""
+
+import csv
+import io
+import lzma
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from charset_normalizer import from_bytes
+from xopen import xopen
+
+from data.errors import InputError
+from data.readers import limits
+from data.readers.limits import Limit
+
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+BLOCK = 1 << 20
+
+
+class _Metered(io.RawIOBase):
+    """Stops a small file that unpacks without end."""
+
+    def __init__(self, unpacked: BinaryIO, file: BinaryIO, name: str, limit: Limit) -> None:
+        self._unpacked, self._file, self._name, self._limit = unpacked, file, name, limit
+        self._size = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        block = self._unpacked.read(min(len(buffer), BLOCK))
+        buffer[: len(block)] = block
+        self._size += len(block)
+        limits.check_unpacked(self._size, self._file.tell(), self._name, self._limit)
+        return len(block)
+
+
+def _read_errors() -> tuple[type[Exception], ...]:
+    """Each decompressor has an error of its own, and xopen loads those that are installed."""
+    optional = {"isal.igzip_lib": "error", "zlib_ng.zlib_ng": "error"}
+    optional |= {"compression.zstd": "ZstdError", "backports.zstd": "ZstdError"}
+    found = (getattr(sys.modules[m], name) for m, name in optional.items() if m in sys.modules)
+    return OSError, EOFError, UnicodeError, csv.Error, zlib.error, lzma.LZMAError, *found
+
+
+@contextmanager
+def open_bytes(path: Path, limit: Limit = limits.UNPACKED_MB) -> Iterator[BinaryIO]:
+    """Open a plain or compressed file. Any failure to read it becomes an `InputError`."""
+    if not path.is_file():
+        raise InputError(f"{path} is a folder." if path.is_dir() else f"No such file: {path}")
+    try:
+        with path.open("rb") as file, xopen(file, "rb", threads=0) as unpacked:
+            limit.check(path.stat().st_size // 10**6, path.name)
+            yield io.BufferedReader(_Metered(unpacked, file, path.name, limit), 1 << 16)
+    except _read_errors() as error:
+        raise InputError(f"Cannot read {path.name}: {error}.") from error
+
+
+def first_bytes(path: Path, count: int = 1 << 16) -> bytes:
+    with open_bytes(path) as raw:
+        return raw.read(count)
+
+
+def likely_size(path: Path) -> int:
+    """The unpacked size, judged by how well the start of the file packs."""
+    with path.open("rb") as file, xopen(file, "rb", threads=0) as unpacked:
+        return len(unpacked.read(16 * BLOCK)) * path.stat().st_size // max(file.tell(), 1)
+
+
+@contextmanager
+def open_text(path: Path, limit: Limit = limits.UNPACKED_MB) -> Iterator[Iterator[str]]:
+    """The lines, without byte-order marks."""
+    head = first_bytes(path, BLOCK)
+    if len(head) == BLOCK:  # It may end inside a character.
+        head = head[: len(head.rstrip(bytes(range(0x80, 0x100)))) // 2 * 2] or head
+    match = from_bytes(head, cp_isolation=ENCODINGS).best()
+    if match is None:
+        raise InputError(f"{path.name} is not a text table.")
+    with open_bytes(path, limit) as raw:
+        yield _lines(io.TextIOWrapper(raw, match.encoding, errors="replace"), path.name)
+
+
+def _lines(text: io.TextIOWrapper, name: str) -> Iterator[str]:
+    longest = limits.ROW_LENGTH.most
+    for _ in range(limits.LINES.most + 1):
+        if not (line := text.readline(longest + 1)):
+            return
+        if len(line) > longest:
+            limits.ROW_LENGTH.check(len(line), name)
+        yield line.lstrip("\ufeff")
+    limits.LINES.check(limits.LINES.most + 1, name)
+
+
+def read_lines(path: Path) -> list[str]:
+    """All the lines of a kind of file that is small by nature."""
+    with open_text(path, limits.SMALL_FILE_MB) as lines:
+        return list(lines)

@@ -1,0 +1,80 @@
+"""A workbook's sheets, written out as text tables."""
+
+import csv
+import re
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from data.errors import InputError
+from data.readers import limits
+from data.readers.archives import safe_file_name, zip_members
+from data.readers.streams import BLOCK, first_bytes
+
+WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods")
+# The address of a cell with content. One that only has a style closes itself.
+ADDRESS = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]{1,9})(\d{1,12})["'][^<>]{0,200}(?<!/)>""")
+
+
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in WORKBOOK_ENDINGS and first_bytes(path, 2) in (b"PK", b"\xd0\xcf")
+
+
+def sheets(path: Path, target: Path) -> list[Path]:
+    from python_calamine import CalamineError
+
+    if zipfile.is_zipfile(path):
+        # Calamine fills the rectangle around a sheet's cells, and aborts if memory runs out.
+        zip_members(
+            path,
+            lambda _, part: limits.SHEET_FIELDS.check(_area(part), path.name),
+            limits.WHOLE_FILE_MB,
+        )
+    try:
+        return list(_written(path, target))
+    except BaseException as error:
+        # A Rust panic has no class to import.
+        if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
+            raise
+        raise InputError(f"Cannot read {path.name}: {error}.") from error
+
+
+def _area(xml: IO[bytes]) -> int:
+    height = width = 0
+    block = b""
+    while more := xml.read(BLOCK):
+        block = block[-300:] + more
+        if found := ADDRESS.findall(block):
+            columns, rows = map(set, zip(*found, strict=True))
+            height, width = max(height, *map(int, rows)), max(width, *map(_column_number, columns))
+    return height * width
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(letters.upper()[::-1]))
+
+
+def _written(path: Path, target: Path) -> Iterator[Path]:
+    from python_calamine import CalamineWorkbook
+
+    def text(cell: object) -> object:
+        return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
+
+    size = 0
+    with CalamineWorkbook.from_path(path) as workbook:
+        limits.FILES.check(len(workbook.sheet_names), path.name)
+        for number, name in enumerate(workbook.sheet_names):
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            limits.SHEET_FIELDS.check(sheet.height * sheet.width, path.name)
+            if not sheet.height:
+                continue
+            # A folder each, since two sheets' names may make one file name.
+            table = target / str(number) / safe_file_name(f"{path.stem} ({name}).tsv")
+            table.parent.mkdir()
+            with table.open("w", encoding="utf-8", newline="") as file:
+                writer = csv.writer(file, delimiter="\t")
+                for row in sheet.iter_rows():
+                    size += writer.writerow(map(text, row))
+                    limits.check_unpacked(size, path.stat().st_size, path.name)
+            yield table
