@@ -4,6 +4,7 @@ import hashlib
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -44,13 +45,14 @@ class Inputs:
 
 def read_inputs(files: Files, progress: Callable[[float], None] = lambda _: None) -> Inputs:
     unit = named_unit(files.unit) if files.unit else None
-    with tempfile.TemporaryDirectory(prefix="lungtype-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="lungtype-") as scratch, ThreadPoolExecutor(1) as pool:
         paths = _by_role(files, Path(scratch))
         # The small files come first, so that a mistake in them shows at once.
         labels = [path for path, _ in paths[SAMPLES] if gsea.is_cls(first_bytes(path))]
         tables = list(_sample_tables([file for file in paths[SAMPLES] if file[0] not in labels]))
         platform = read_platform(paths[PLATFORM][-1][0]) if paths[PLATFORM] else None
         matrices = _read_matrices([path for path, _ in paths[EXPRESSION]], progress)
+        sources = pool.submit(_checksums, [path for role in paths.values() for path, _ in role])
         parts = []
         for source, matrix in matrices:
             if matrix.samples is not None:
@@ -59,8 +61,7 @@ def read_inputs(files: Files, progress: Callable[[float], None] = lambda _: None
             parts.append(harmonize_expression(replace(matrix, names=names), source, platform, unit))
         expression = _side_by_side(parts)
         tables += [SampleTable(p.name, gsea.read_cls(p, list(expression.log2))) for p in labels]
-        sources = {path.name: _checksum(path) for role in paths.values() for path, _ in role}
-    return Inputs(expression, tables, sources)
+    return Inputs(expression, tables, sources.result())
 
 
 def _sample_tables(files: list[tuple[Path, bool]]) -> Iterator[SampleTable]:
@@ -210,6 +211,9 @@ def _side_by_side(parts: list[Expression]) -> Expression:
     )
 
 
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _checksums(paths: list[Path]) -> dict[str, str]:
+    checksums = {}
+    for path in paths:
+        with path.open("rb") as file:
+            checksums[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
+    return checksums

@@ -1,6 +1,7 @@
 """Single cells' counts, read a block of cells at a time, so that memory holds them only once."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,18 +35,26 @@ class CellCounts:
     def by_gene(self, entrez: np.ndarray) -> Cells:
         """Sum the rows, whose Entrez ids are `entrez`, into one row a gene."""
         genes = np.unique(entrez[entrez > 0])
-        target = pd.Index(genes).get_indexer(entrez).astype(np.int32)
-        room = np.bincount(target + 1, self.row_sizes, len(genes) + 1)[1:]
+        # Rows of no gene go to a spare one at the end.
+        target = np.where(entrez > 0, np.searchsorted(genes, entrez), len(genes)).astype(np.int32)
+        room = np.bincount(target, self.row_sizes, len(genes) + 1)[:-1]
         starts = np.append(0, room.cumsum()).astype(np.int32)
         ends = starts[:-1].copy()
         cells, counts = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
-        first = 0
-        for block in self.blocks():
-            parts = block.indptr, block.indices, block.data
-            _scatter(*parts, first, target, starts, ends, cells, counts)
-            first += block.shape[0]
-        size = _close_gaps(starts, ends, cells, counts)
-        matrix = csr_array((counts[:size], cells[:size], starts), (len(genes), first))
+        first, appending = 0, None
+        with ThreadPoolExecutor(1) as pool:  # One block is appended while the next is turned.
+            for block in self.blocks():
+                parts = block.data, target.take(block.indices), block.indptr
+                turned = csr_array(parts, (block.shape[0], len(genes) + 1)).tocsc()
+                if appending:
+                    appending.result()
+                parts = turned.indptr, turned.indices, turned.data
+                appending = pool.submit(_append, *parts, first, starts, ends, cells, counts)
+                first += block.shape[0]
+        if (ends != starts[1:]).any():
+            raise InputError("The file changed while it was read. Import it again.")
+        matrix = csr_array((counts, cells, starts), (len(genes), first))
+        matrix.sum_duplicates()
         return Cells(genes, matrix, self.table)
 
 
@@ -95,38 +104,21 @@ def _add(
 
 
 @njit(cache=True, nogil=True)
-def _scatter(
+def _append(
     bounds: np.ndarray,
-    rows: np.ndarray,
+    columns: np.ndarray,
     values: np.ndarray,
     first: int,
-    target: np.ndarray,
     starts: np.ndarray,
     ends: np.ndarray,
     cells: np.ndarray,
     counts: np.ndarray,
 ) -> None:
-    """Append each value to its gene. Cells come in order, so a repeat is the gene's last entry."""
-    for cell in range(len(bounds) - 1):
-        for i in range(bounds[cell], bounds[cell + 1]):
-            gene = target[rows[i]]
-            if gene < 0 or values[i] == 0:
-                continue
-            end = ends[gene]
-            if end > starts[gene] and cells[end - 1] == first + cell:
-                counts[end - 1] += values[i]
-            elif end < starts[gene + 1]:  # Always, unless the file changed since it was summed.
-                cells[end], counts[end], ends[gene] = first + cell, values[i], end + 1
-
-
-@njit(cache=True, nogil=True)
-def _close_gaps(starts: np.ndarray, ends: np.ndarray, cells: np.ndarray, counts: np.ndarray) -> int:
-    """Summed repeats leave room unused. Moves `starts` too."""
-    size = 0
+    """Put each row of a block of genes x cells at the end of its gene."""
     for gene in range(len(ends)):
-        start, starts[gene] = starts[gene], size
-        for i in range(start, ends[gene]):
-            cells[size], counts[size] = cells[i], counts[i]
-            size += 1
-    starts[-1] = size
-    return size
+        end, full = ends[gene], starts[gene + 1]
+        for i in range(bounds[gene], bounds[gene + 1]):
+            if values[i] != 0 and end < full:  # Only a file that changed can overfill a gene.
+                cells[end], counts[end] = first + columns[i], values[i]
+                end += 1
+        ends[gene] = end
