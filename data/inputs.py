@@ -180,7 +180,7 @@ def _summarize_scans(
                 f"{path.name} is from another array than the layout {layouts[0].name}."
             )
         probes[done] = intensities[cells]
-        if not np.isfinite(probes[done]).all() or len(np.unique(probes[done])) < 100:
+        if not np.abs(probes[done]).max() < 2**20 or len(np.unique(probes[done])) < 100:
             raise InputError(f"{path.name} is blank or damaged.")
     values = rma(probes, np.array(list(map(len, probe_sets.values())))).astype(np.float32)
     names = [file_stem(path.name) for path in scans]

@@ -57,6 +57,8 @@ def harmonize_expression(
         entrez[no_length] = NO_GENE
     converted = to_log2(values, entrez, unit)
     log2, genes = merge_rows(values, entrez)
+    if not np.isfinite(log2).any():
+        raise InputError(f"{source} has no detected value of a known gene.")
     quality = sample_quality(log2, genes, unit, given_unit is not None).set_axis(names)
     quality["offset"], scaling = sample_offsets(log2, genes, unit)
     steps = [

@@ -85,7 +85,7 @@ def _stage(cells: pd.Series, _: Choices) -> pd.Series:
 
 def _age(cells: pd.Series, _: Choices) -> pd.Series:
     years = as_numbers(cells.str.replace(r"(?i)(years?|yrs?|y)$", "", regex=True))
-    if years.median() > 120:
+    if years.notna().any() and years.median() > 120:
         raise _wrong(cells, "ages in years")
     return years.where(years.between(0, 120))
 

@@ -5,6 +5,8 @@ from scipy.signal import fftconvolve
 from scipy.special import log_ndtr
 from scipy.stats import iqr, norm, rankdata
 
+from data.errors import InputError
+
 GRID = 2**14
 POLISH_ROUNDS = 10
 POLISH_TOLERANCE = 0.01
@@ -28,6 +30,8 @@ def rma(probes: np.ndarray, set_sizes: np.ndarray) -> np.ndarray:
 
 def _mode(values: np.ndarray) -> float:
     """The peak of an Epanechnikov density, on the grid that makes the result equal affy's."""
+    if len(values) < 2 or not iqr(values) > 1e-9 * np.ptp(values):
+        raise InputError("A CEL file is blank or damaged: its intensities show no background.")
     width = 0.9 * min(values.std(ddof=1), iqr(values) / 1.34) * len(values) ** -0.2
     low, high = values.min() - 7 * width, values.max() + 7 * width
     position = (values - low) / (high - low) * (GRID - 1)
@@ -45,7 +49,7 @@ def _without_background(intensity: np.ndarray) -> np.ndarray:
     """The expected signal, if intensity is exponential signal plus normal background."""
     mean = _mode(intensity[intensity < _mode(intensity)])
     below = intensity[intensity < mean] - mean
-    spread = np.sqrt(2 * (below @ below) / (len(below) - 1))
+    spread = np.sqrt(2 * (below @ below) / max(len(below) - 1, 1))
     rate = 1 / _mode(intensity[intensity > mean] - mean)
     z = (intensity - mean - rate * spread**2) / spread
     return spread * (z + np.exp(norm.logpdf(z) - log_ndtr(z)))

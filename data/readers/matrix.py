@@ -165,6 +165,8 @@ def _read_values(
         limits.TEXT_FIELDS.check(len(identifiers) * len(textual), source)
         lines = [line for _, line in batch]
         values += _parse_batch(lines, identifiers[-len(lines) :], names, source).data
+    if not identifiers:
+        raise InputError(f"{source} has a header but no rows of values.")
     return Matrix(
         pd.DataFrame(identifiers, columns=distinct_names([header[i] for i in textual])),
         names,

@@ -45,6 +45,8 @@ def read_quantifier_output(path: Path) -> Matrix:
             ["gene", file_stem(path.name)], (row for row in cells if row[1]), path.name
         )
     if column == "scaled.estimate":  # A share of the transcripts: TPM over a million.
+        if (abs(matrix.values) > 1e9).any():
+            raise InputError(f"{path.name} has scaled estimates that are far too large.")
         matrix.values[:] *= 1e6
     layout, unit = COLUMNS[column]
     return replace(matrix, layout=f"{layout} (column {header[place[column]]})", unit=unit)

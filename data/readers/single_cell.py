@@ -1,9 +1,10 @@
 """10x Genomics matrices and AnnData files. The cells stay sparse; each sample's are summed."""
 
+import io
 import re
 from itertools import dropwhile
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -63,6 +64,20 @@ def _declared_shape(path: Path) -> tuple[int, int]:
     return genes, cells
 
 
+class _WholeLines(io.RawIOBase):
+    """SciPy's parser crashes on a line that a zero byte or the file's end cuts short."""
+
+    def __init__(self, raw: BinaryIO) -> None:
+        self._raw, self._last = raw, b"\n"
+
+    def read(self, size: Any = -1) -> bytes:
+        block = self._raw.read(size) or b"\n" * (self._last != b"\n")
+        if b"\0" in block:
+            raise ValueError("it holds bytes that are no text.")
+        self._last = block[-1:] or self._last
+        return block
+
+
 def read_matrix_market(path: Path) -> Matrix:
     from scipy.io import mmread
     from scipy.sparse import csr_array
@@ -78,7 +93,7 @@ def read_matrix_market(path: Path) -> Matrix:
     with open_bytes(path) as raw:
         try:
             with np.errstate(over="ignore"):
-                counts = csr_array(mmread(raw).T, dtype=np.float32)
+                counts = csr_array(mmread(_WholeLines(raw)).T, dtype=np.float32)
         except (ValueError, OverflowError) as error:
             raise InputError(f"Cannot read {path.name}: {error}") from error
     return _summed(lambda: iter([counts]), genes, cells, prefix.strip("_.-") or "sample", path)
