@@ -104,7 +104,8 @@ SERIES = (
 )
 GCT = b"#1.3\n2\t2\t1\t1\nid\tlength\tA\tB\nsex\tna\tF\tM\nKRT5\t9\t90.5\t1\nAGR2\t8\t2\t70\n"
 WELLS = b"Sample Name,Target Name,Ct,Omit\na,KRT5,21,false\na,ACTB,30,\nb,KRT5,Undetermined,\n"
-RCC = b"<Code_Summary>\nCodeClass,Name,Accession,Count\nEndogenous,KRT5,NM_1,50\nHousekeeping,ACTB,NM_2,9\n"
+RCC = b"<Code_Summary>\nCodeClass,Name,Accession,Count\n"
+RCC += b"Endogenous,KRT5,NM_1,50\nHousekeeping,ACTB,NM_2,9\n"
 RSEM = b"gene_id\tlength\tTPM\nKRT5\t5\t900.5\nAGR2\t6\t10.25\n"
 MARKET = b"%%MatrixMarket matrix coordinate integer general\n%\n2 2 3\n1 1 5\n2 1 1\n2 2 30\n"
 TEN_X = {"features.tsv": b"KRT5\tKRT5\tGene Expression\nAGR2\tAGR2\tGene Expression\n"}
@@ -185,7 +186,7 @@ def write_10x(path):
 HDF5_VALUES = [
     *(None, 7, "text", "array", "dataframe", "csc_matrix", "categorical", [], [[1, 2], [3, 4]]),
     *([4, 3], [2**40, -1], [1j] * 8, [np.nan] * 8, [1e300] * 8, [-1] * 8, [3] * 8, [0] * 8),
-    *([0, 9, 2, 8, 8], [0, 1, 2, 3, 99], [9] * 4, list("aaaa"), ["", "a"], [b"\xff"] * 3),
+    *([0, 9, 2, 8, 8], [0, 1, 2, 3, 99], [9] * 4, list("aaaa"), ["", "a"], ["é"] * 3),
 ]
 
 
@@ -195,8 +196,6 @@ def damage_hdf5(path, place, value):
         file.visit((names := []).append)
         parts = [(file, name) for name in names]
         parts += [(file[name].attrs, key) for name in names for key in file[name].attrs]
-        if not parts:
-            return
         holder, key = parts[place % len(parts)]
         kept = dict(file[key].attrs) if holder is file else {}
         del holder[key]

@@ -32,7 +32,9 @@ def sample_offsets(log2: np.ndarray, entrez: np.ndarray, unit: str) -> tuple[np.
     if unit not in ("counts", "log2-counts", "umi", "ct"):
         return nothing, []
     reference = pd.DataFrame(log2[np.isin(entrez, REFERENCE_GENES)]).replace(-np.inf, np.nan)
-    reference = reference.replace(0, np.nan) if unit == "ct" else reference  # Written for no result.
+    reference = (
+        reference.replace(0, np.nan) if unit == "ct" else reference
+    )  # Written for no result.
     reference = reference.dropna(how="all")
     if len(reference) and (unit == "ct" or len(entrez) < GENES_FOR_TOTAL):
         # The values of qPCR are negated cycles, whose geometric mean is the convention.

@@ -27,7 +27,7 @@ LINES = Limit(5_000_000, "lines")
 ROW_LENGTH = Limit(16_000_000, "characters in a row", "A line end or a quote may be missing.")
 TEXT_FIELDS = Limit(10_000_000, "fields of text", "Keep the rows and columns that you need.")
 SHEET_FIELDS = Limit(
-    50_000_000, "fields in a sheet", "Delete stray cells far from the table, or save it as text."
+    25_000_000, "fields in a sheet", "Delete stray cells far from the table, or save it as text."
 )
 FILES = Limit(20_000, "files")
 UNPACKED_MB = Limit(32_000, "MB unpacked")

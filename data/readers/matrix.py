@@ -69,17 +69,19 @@ class Matrix:
 def read_table(path: Path) -> Matrix:
     with open_text(path) as text:
         header, rows = split_table(text, path.name)
-        _count_first_if_large(path, filled_width(header) - 1)
+        _count_first_if_large(path, max(filled_width(header) - 1, 1))
         return parse_matrix(header, rows, path.name)
 
 
 def _count_first_if_large(path: Path, width: int) -> None:
-    """Counting lines is far quicker than parsing up to the limit, and takes no memory."""
-    enough = 2 * limits.VALUES.most  # A digit and a separator each.
-    if path.stat().st_size * limits.PACKING.most > enough and likely_size(path) > 0.8 * enough:
+    """Counting lines is far quicker than parsing up to a limit, and takes no memory."""
+    most_rows = min(limits.VALUES.most // width, limits.ROWS.most)
+    enough = most_rows * 2 * (width + 1)  # A digit and a separator for each cell.
+    if path.stat().st_size * limits.PACKING.most > enough and likely_size(path) > 0.7 * enough:
         with open_text(path) as text:
-            for count, _ in enumerate(split_table(text, path.name)[1].lines, start=1):
-                limits.VALUES.check(count * width, path.name)
+            rows = sum(1 for _ in islice(split_table(text, path.name)[1].lines, most_rows + 1))
+        limits.ROWS.check(rows, path.name)
+        limits.VALUES.check(rows * width, path.name)
 
 
 def parse_matrix(header: Row, rows: Iterator[Row], source: str) -> Matrix:

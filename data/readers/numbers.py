@@ -29,19 +29,19 @@ def is_number(cell: str) -> bool:
     return bool(NUMBER.fullmatch(cell.strip()))
 
 
-def parse_numbers(text: str, source: str, kind: type = np.float32) -> np.ndarray:
+def parse_numbers(text: str, source: str, is_expression: bool = True) -> np.ndarray:
     """Parse one cell a line. Missing cells become NaN."""
+    kind = pa.float32() if is_expression else pa.float64()
     text = text.lower()
     for mark, replacement in CLEAN_UP.items():
         text = text.replace(mark, replacement)
+    text = _with_decimal_points(text, source, doubts_few=is_expression)
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader((_with_decimal_points(text, source) + "\n").encode()),
+            pa.BufferReader((text + "\n").encode()),
             pyarrow.csv.ReadOptions(column_names=["value"]),
             pyarrow.csv.ParseOptions(delimiter="\x1f", quote_char=False, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(
-                column_types={"value": pa.from_numpy_dtype(kind)}, null_values=NULLS
-            ),
+            pyarrow.csv.ConvertOptions(column_types={"value": kind}, null_values=NULLS),
         )
     except pa.ArrowInvalid as error:
         raise NotANumberError from error
@@ -55,47 +55,51 @@ def as_numbers(cells: pd.Series) -> pd.Series:
     numbers = pd.Series(np.nan, index=cells.index)
     if usable.any():
         try:
-            numbers[usable] = parse_numbers("\n".join(cells[usable]), str(cells.name), np.float64)
+            numbers[usable] = parse_numbers("\n".join(cells[usable]), str(cells.name), False)
         except NotANumberError:
             return pd.to_numeric(cells, errors="coerce")
     return numbers
 
 
-def _with_decimal_points(text: str, source: str) -> str:
+def _with_decimal_points(text: str, source: str, doubts_few: bool) -> str:
     comma, point = (_can_group_thousands(text, mark) for mark in ",.")
+    if comma and point and (both := re.search(r"\.\d{3}(,)|,\d{3}\.", text)):
+        comma, point = not both[1], bool(both[1])  # In 1,234.567 the last mark is the decimal one.
     if "," in text and not comma:
         return text.replace(".", "").replace(",", ".") if point else text.replace(",", ".")
-    if comma and "." in text and not point:
+    if comma and not point and re.search(r"\.\d", text):
         return text.replace(",", "")
     if comma:
-        return text.replace(",", "" if _groups_thousands(text, ",", source) else ".")
-    if point and _groups_thousands(text, ".", source):
+        return text.replace(",", "" if _groups_thousands(text, ",", source, doubts_few) else ".")
+    if point and _groups_thousands(text, ".", source, doubts_few):
         return text.replace(".", "")
     return text
 
 
 def _can_group_thousands(text: str, mark: str) -> bool:
-    """Whether the mark occurs, and only ever where a thousands mark could stand."""
-    if mark not in text or mark not in (text := text.replace("n.a.", "")):
-        return False
+    """Whether the mark occurs in numbers, and only ever where a thousands mark could stand."""
     escaped = re.escape(mark)
-    misplaced = rf"{escaped}(?!\d{{3}}(?![\de]))|(?<![\d.,])(?:0|\d{{4,}})?{escaped}"
+    if mark not in text or not re.search(rf"{escaped}\d", text):
+        return False
+    misplaced = rf"\d{escaped}(?!\d{{3}}(?![\de]))|(?<![\d.,])(?:0|\d{{4,}})?{escaped}\d"
     return not re.search(misplaced, text)
 
 
-def _groups_thousands(text: str, mark: str, source: str) -> bool:
+def _groups_thousands(text: str, mark: str, source: str, doubts_few: bool) -> bool:
     """Settle whether 1,234 is above one thousand, when every marked cell has that shape."""
     escaped = re.escape(mark)
     if re.search(rf"{escaped}\d{{3}}{escaped}", text):
         return True
     if re.search(r"(?m)^-?\d{4,}$", text):
         return False
-    many = text.count(mark) >= ENOUGH_CELLS
-    has_unmarked = bool(re.search(r"(?m)^-?[1-9]\d*$", text))
-    if (many and not has_unmarked) or (mark == "." and not many):
+    marked = re.findall(rf"\d{{0,3}}{escaped}\d+", text)
+    if len(marked) >= ENOUGH_CELLS:
+        is_decimal = not re.search(r"(?m)^-?[1-9]\d*$", text)
+    else:  # 1.234 beside a whole 850 looks like counts from a German spreadsheet.
+        is_decimal = mark == "." and not (doubts_few and re.search(r"(?m)^[1-9]\d\d$", text))
+    if is_decimal:
         return False
-    example = next(cell for cell in text.split("\n") if mark in cell and cell != "n.a.")[:60]
     raise InputError(
-        f"{source}: {example} may have a decimal mark or a thousands mark. "
-        "Save the file with decimal points and no thousands marks."
+        f"{source}: {marked[0]} may have a decimal mark or a thousands mark. "
+        "Save the file with decimal points, no thousands marks, and two or four decimals."
     )

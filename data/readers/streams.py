@@ -68,7 +68,11 @@ def first_bytes(path: Path, count: int = 1 << 16) -> bytes:
 def likely_size(path: Path) -> int:
     """The unpacked size, judged by how well the start of the file packs."""
     with path.open("rb") as file, xopen(file, "rb", threads=0) as unpacked:
-        return len(unpacked.read(16 * BLOCK)) * path.stat().st_size // max(file.tell(), 1)
+        size = 0
+        # Decompressors read ahead, so a shorter start would seem to pack badly.
+        while file.tell() < 4 * BLOCK and size < 1000 * BLOCK and (block := unpacked.read(BLOCK)):
+            size += len(block)
+        return size * path.stat().st_size // max(file.tell(), 1)
 
 
 @contextmanager

@@ -17,6 +17,7 @@ from data.readers import limits
 from data.readers.streams import open_text
 
 SEPARATORS = ("\t", ";", ",", "|")
+SPACED_COMMA_NUMBER = re.compile(r'[^\s,] +"?-?\d[\d.]{0,20},\d')
 METADATA_MARKS = ("#", "!", "^", '"#', '"!')
 PREVIEW_ROWS = 60
 PREVIEW_CHARACTERS = 4_000_000
@@ -100,7 +101,7 @@ class Rows(Iterator[Row]):
 
 def split_table(text: Iterable[str], name: str) -> tuple[Row, Rows]:
     """The first full row and the rows under it, without titles, comments and empty rows."""
-    lines = (line for line in text if line.strip('\t\n ,;"') and not _is_metadata(line))
+    lines = (line for line in text if line.strip('\t\n ,;|"') and not _is_metadata(line))
     head = first_lines(lines)
     if not head:
         raise InputError(f"{name} is empty.")
@@ -133,17 +134,23 @@ def find_separator(lines: list[str], source: str) -> str:
     usual = [mark for mark, widths in splits.items() if widths and 2 * widths.total() >= len(lines)]
     if not usual or "\t" in usual:
         return "\t" if usual else " "
-    return max(usual, key=lambda mark: 3 * max(splits[mark].values()) + splits[mark].total())
+    best = max(usual, key=lambda mark: 3 * max(splits[mark].values()) + splits[mark].total())
+    if best == "," and any(map(SPACED_COMMA_NUMBER.search, lines)):
+        spaced = Counter(len(row) for row in Rows(lines, " ", source) if len(row) > 2)
+        return " " if max(spaced.values(), default=0) >= max(splits[best].values()) else best
+    return best
 
 
 def all_rows(rows: Iterable[Row], source: str, width: int = 0) -> list[Row]:
     """Rows to keep as text. A table pads each to the widest, so that is what counts."""
     kept: list[Row] = []
-    for row in rows:
+    for row in islice(rows, limits.ROWS.most + 1):
         kept.append(row)
         width = max(width, len(row))
-        limits.ROWS.check(len(kept), source)
-        limits.TEXT_FIELDS.check(len(kept) * width, source)
+        if len(kept) * width > limits.TEXT_FIELDS.most:
+            break
+    limits.ROWS.check(len(kept), source)
+    limits.TEXT_FIELDS.check(len(kept) * width, source)
     return kept
 
 

@@ -3,6 +3,7 @@
 import gzip
 import zipfile
 from datetime import datetime
+from unicodedata import normalize
 
 import anndata
 import h5py
@@ -20,6 +21,8 @@ from data.harmonize.columns import Choices
 from data.importing import load_cohort
 from data.inputs import Files, role_of
 from data.readers.affymetrix import read_layout, read_scan
+from data.readers.archives import safe_file_name
+from data.readers.containers import contents
 from data.readers.formats import read_matrix
 from data.readers.platform import read_platform
 from data.signatures import find_signature
@@ -321,3 +324,29 @@ def test_the_same_tumours_in_any_form_get_the_same_calls(raw_table, shared, writ
     ]
     found = [calls(load(write("t.tsv", form.to_csv(sep="\t")))) for form in forms]
     assert found[1:] == found[:1] * 3 and set(found[0]) == {"SCC", "ADC", "no-call"}
+
+
+@pytest.mark.parametrize(
+    ("given", "safe"),
+    [
+        ("CON", "_CON"),
+        ("a\\nul .tsv.gz", "_nul .tsv.gz"),
+        ("com1.csv", "_com1.csv"),
+        ("control.csv", "control.csv"),
+        ("a:b\udcff.csv. ", "a_b_.csv"),
+        ("肺" * 200 + ".tsv", "肺" * 38 + ".tsv"),
+    ],
+    ids=range(6),
+)
+def test_a_file_name_is_safe_on_any_system(given, safe):
+    assert safe_file_name(given) == safe
+
+
+def test_members_that_differ_only_in_case_do_not_share_a_path(tmp_path):
+    names = ["a/x.csv", "a/X.csv", "a/x?.csv", "a/x*.csv", "a/é.csv", "a/e\u0301.csv"]
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        for number, name in enumerate([*names, "a/Thumbs.db"]):
+            archive.writestr(name, str(number))
+    files = contents(tmp_path / "a.zip", tmp_path)
+    assert [file.read_bytes() for file in files] == [b"0", b"1", b"2", b"3", b"4", b"5"]
+    assert len({normalize("NFC", str(file)).lower() for file in files}) == 6

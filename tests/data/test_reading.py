@@ -97,3 +97,10 @@ def test_log2_of_x_plus_1_is_undone(write):
 
 def test_other_analyses_get_half_the_smallest_value_for_a_zero(write):
     assert 2 ** read(write("t.tsv", CLEAN)).measured([7080]).iloc[0, 0] == pytest.approx(40)
+
+
+@pytest.mark.parametrize("padding", range(3))
+def test_utf_8_is_recognized_wherever_the_first_megabyte_ends(write, padding):
+    comment = "#" * (1 + padding) + "肺" * 400_000
+    content = CLEAN.replace("\tB", "\tMüller") + comment
+    assert list(read(write("t.tsv", content)).samples.index) == ["A", "Müller"]
