@@ -205,6 +205,29 @@ def damage_hdf5(path, place, value):
                 file[key].attrs.update(kept)
 
 
+OPEN_SHEET = (
+    b'<office:document-content><office:body><office:spreadsheet><table:table table:name="a">'
+    + b"".join(
+        b"<table:table-row>%s</table:table-row>"
+        % b"".join(
+            b'<table:table-cell office:value-type="string"><text:p>%s</text:p></table:table-cell>'
+            % cell
+            for cell in line.split(b"\t")
+        )
+        for line in TABLE.splitlines()
+    )
+    # LibreOffice ends a sheet so.
+    + b'<table:table-row table:number-rows-repeated="5000">'
+    b'<table:table-cell table:number-columns-repeated="16000"/></table:table-row>'
+    b"</table:table></office:spreadsheet></office:body></office:document-content>"
+)
+
+
+def open_document(sheet):
+    kind = b"application/vnd.oasis.opendocument.spreadsheet"
+    return zipped({"mimetype": kind, "META-INF/manifest.xml": b"<a/>", "content.xml": sheet})
+
+
 def _written(folder, files):
     for name, content in files.items():
         (folder / name).write_bytes(content)
@@ -266,6 +289,7 @@ GENERATED = {
         as_expression("a.xlsx", pack=lambda sheet: zipped(workbook_parts() | {SHEET: sheet})),
         workbook_parts()[SHEET],
     ),
+    "OpenDocument": (as_expression("a.ods", pack=open_document), OPEN_SHEET),
     "series matrix": (as_expression(), SERIES),
     "GCT": (as_expression(), GCT),
     "qPCR": (as_expression(), WELLS),

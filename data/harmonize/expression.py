@@ -75,7 +75,7 @@ def harmonize_expression(
         if platform is None
         else str(platform.index.str.partition("_").get_level_values(0).value_counts().index[0])
     )
-    cells = matrix.cells and matrix.cells.by_gene(entrez)
+    cells = matrix.cells.by_gene(entrez) if matrix.cells else None
     platform_name = rows.id_type if platform is None else str(platform.name)
     return Expression(frame, quality, unit, platform_name, steps, dropped, prefix, cells)
 

@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
+from xml.parsers import expat
 
 from data.errors import InputError
 from data.readers import limits
@@ -24,13 +25,13 @@ def is_workbook(path: Path) -> bool:
 def sheets(path: Path, target: Path) -> list[Path]:
     from python_calamine import CalamineError
 
+    def check_area(name: str, xml: IO[bytes]) -> None:
+        """Calamine fills the rectangle around a sheet's cells, and aborts if memory runs out."""
+        area = _open_document_area if name.lower() == "content.xml" else _excel_area
+        limits.SHEET_FIELDS.check(area(xml), path.name)
+
     if zipfile.is_zipfile(path):
-        # Calamine fills the rectangle around a sheet's cells, and aborts if memory runs out.
-        zip_members(
-            path,
-            lambda _, part: limits.SHEET_FIELDS.check(_area(part), path.name),
-            limits.WHOLE_FILE_MB,
-        )
+        zip_members(path, check_area, limits.WHOLE_FILE_MB)
     try:
         return list(_written(path, target))
     except BaseException as error:
@@ -40,7 +41,31 @@ def sheets(path: Path, target: Path) -> list[Path]:
         raise InputError(f"Cannot read {path.name}: {error}.") from error
 
 
-def _area(xml: IO[bytes]) -> int:
+def _open_document_area(xml: IO[bytes]) -> int:
+    """Of all the sheets, which load together. Empty rows and cells come as counted repeats."""
+    area = rows = columns = height = width = 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal area, rows, columns, height, width
+        if tag == "table:table":
+            area, rows, height, width = area + height * width, 0, 0, 0
+        elif tag == "table:table-row":
+            rows, columns = rows + int(attributes.get("table:number-rows-repeated", 1)), 0
+        elif tag.endswith("table-cell"):
+            columns += int(attributes.get("table:number-columns-repeated", 1))
+            if any(name.startswith(("office:", "table:formula")) for name in attributes):
+                height, width = rows, max(width, columns)
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = start
+    try:
+        parser.ParseFile(xml)
+    except expat.ExpatError as error:
+        raise ValueError(error) from error
+    return area + height * width
+
+
+def _excel_area(xml: IO[bytes]) -> int:
     height = width = 0
     block = b""
     while more := xml.read(BLOCK):

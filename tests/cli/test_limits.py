@@ -103,6 +103,11 @@ def far_cell():
     return zipped(workbook_parts() | {SHEET: workbook_parts()[SHEET].replace(b"</sheetData>", row)})
 
 
+def far_open_cell():
+    filled = b'"16000"/><table:table-cell office:value-type="float" office:value="1"/>'
+    return mutation.open_document(mutation.OPEN_SHEET.replace(b'"16000"/>', filled))
+
+
 def market(size):
     return b"%%MatrixMarket matrix coordinate integer general\n" + size + b"\n1 1 5\n"
 
@@ -122,6 +127,7 @@ EXPRESSION = {
     "many.zip": (lambda: zipped(dict.fromkeys(map(str, range(20_001)), b"")), "20,000 files"),
     "sparse.tar": (sparse_tar, "32,000 MB unpacked"),
     "far.xlsx": (far_cell, "25,000,000 fields in a sheet"),
+    "far.ods": (far_open_cell, "25,000,000 fields in a sheet"),
     "giant.gct": (lambda: b"#1.2\n999999999\t9999\n" + TABLE, "500,000,000 values"),
     "cells_matrix.mtx": (lambda: market(b"2 9000000000 1"), "1,000,000 single cells"),
     "counts_matrix.mtx": (lambda: market(b"2 2 9000000000"), "500,000,000 values"),
