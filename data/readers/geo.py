@@ -101,7 +101,7 @@ def _read_header(text: Iterator[str], name: str) -> tuple[Series, Iterable[Row]]
     head = first_lines(text, 500)
     separator = find_separator([line for line in head if "!Sample_" in line[:12]] or head, name)
     rows = filter(filled_width, Rows(chain(head, text), separator, name))
-    header = takewhile(lambda row: row[0].lower() != "!series_matrix_table_begin", rows)
+    header = takewhile(lambda row: row[0].strip().lower() != "!series_matrix_table_begin", rows)
     lines = [(row[0].strip("! "), row[1:]) for row in all_rows(header, name)]
     values: dict[str, Row] = defaultdict(list)
     for key, cells in lines:

@@ -96,6 +96,10 @@ def test_a_sample_that_lacks_a_field_gets_a_gap(write):
     ]
 
 
+def test_a_series_matrix_may_have_spaces_at_its_line_ends(write):
+    assert frame(write("s.txt", SERIES.format(1).replace("\n", " \n"))).loc["KRT5", "GSM2"] == 12
+
+
 def test_two_colour_series_get_no_call(write):
     found = [calls(load(write("s.txt", SERIES.format(n))), "krt5-agr2")[0] for n in (1, 2)]
     assert found == ["ADC", "no-call"]
