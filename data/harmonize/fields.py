@@ -107,7 +107,8 @@ def read_purity(cells: pd.Series, _: Choices) -> pd.Series:
     share = as_numbers(cells.str.rstrip("% "))
     if share.max() > 100 or share.min() < 0:
         raise _wrong(cells, "a tumour purity")
-    return share / 100 if share.max() > 1 else share
+    has_sign = cells.str.contains("%", na=False)
+    return share.mask(has_sign | (share[~has_sign].max() > 1), share / 100)
 
 
 def _os_months(cells: pd.Series, choices: Choices) -> pd.Series:

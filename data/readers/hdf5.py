@@ -17,6 +17,7 @@ from scipy.sparse import csr_array
 from data.errors import InputError
 from data.readers import limits
 from data.readers.cell_counts import Blocks
+from data.readers.hdf5_trial import ERRORS, survives
 
 BLOCK_VALUES = 2_000_000
 GENE_NAMES = r"(?i)^(gene_?ids?|ensembl.*|feature_name|(gene_)?symbols?)$"
@@ -28,13 +29,14 @@ def _opened(path: Path) -> Iterator[h5py.File]:
     try:
         with h5py.File(path) as file:
             yield file
-    # What h5py, anndata and SciPy raise when a part is lacking or of the wrong kind.
-    except (OSError, LookupError, ValueError, TypeError, AttributeError, RuntimeError) as error:
+    except ERRORS as error:
         raise InputError(f"{path.name} is no whole .h5ad or 10x .h5 file: {error}") from error
 
 
 def read_parts(path: Path) -> tuple[Blocks, pd.DataFrame, pd.DataFrame]:
     """The counts, the columns that name their genes, and the cells with their columns."""
+    if not survives(path):
+        raise InputError(f"{path.name} is damaged: the HDF5 library fails on it.")
     with _opened(path) as file:
         # X is often scaled or cut to a few genes, so the untouched counts come first.
         key = next((key for key in ("matrix", "layers/counts", "raw/X") if key in file), "X")

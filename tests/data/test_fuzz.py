@@ -54,7 +54,8 @@ def test_a_damaged_public_file(shared, tmp_path, pattern, edits):
 @pytest.mark.parametrize("form", HDF5)
 @seeded(15)
 @given(place=PLACES, value=st.sampled_from(mutation.HDF5_VALUES))
-def test_an_hdf5_file_with_a_wrong_part(tmp_path, form, place, value):
+def test_an_hdf5_file_with_a_wrong_part(tmp_path, monkeypatch, form, place, value):
+    monkeypatch.setattr("data.readers.hdf5.survives", lambda _: True)  # It takes a process each.
     HDF5[form](path := tmp_path / "a.h5")
     mutation.damage_hdf5(path, place, value)
     with suppress(InputError):
@@ -122,6 +123,20 @@ def test_a_long_cell_is_no_obstacle(tmp_path, kind, cell):
     """Work that grew with the square of a cell's length would not end."""
     for text in RUNS:
         assert len(GENERATED[kind][0](tmp_path, changed(kind, cell, text)[1]).samples) >= 2
+
+
+def test_a_byte_that_crashes_the_hdf5_library_is_reported(tmp_path):
+    mutation.write_h5ad(path := tmp_path / "a.h5ad")
+    # The type of a text attribute, "variable length, of characters", gets a kind that none has.
+    content = path.read_bytes()
+    path.write_bytes(content.replace(b"\x19\x01\x01\x00", b"\x19\x09\x01\x00"))
+    with pytest.raises(InputError, match=r"is damaged|is no whole"):
+        load_cohort("x", Files((path,)))
+
+
+def test_a_purity_without_a_percent_sign_is_judged_apart(tmp_path):
+    cohort = mutation.as_samples(tmp_path, mutation.CLINICAL)
+    assert list(cohort.samples["purity"][:2]) == [0.5, 0.8]
 
 
 def test_an_hdf5_file_cannot_draw_on_another_file(tmp_path):

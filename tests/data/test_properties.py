@@ -110,6 +110,7 @@ def test_single_cells_of_several_files_equal_their_dense_sums(
     tmp_path, monkeypatch, seed, store, as_log1p
 ):
     monkeypatch.setattr("data.readers.hdf5.BLOCK_VALUES", 7)
+    monkeypatch.setattr("data.readers.hdf5.survives", lambda _: True)  # It takes a process each.
     generator, files, frames = np.random.default_rng(seed), [], []
     for file in "ab":
         # A gene may have several rows, or none in one of the files.
