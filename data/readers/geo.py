@@ -153,7 +153,7 @@ def read_series_matrix(path: Path) -> Matrix:
                 f" supplementary file ({files or 'it names none'}) with this one as --samples."
             )
         rows = iter(table)
-        matrix = parse_matrix(next(rows), rows, path.name)
+        matrix = parse_matrix([cell.strip() for cell in next(rows)], rows, path.name)
     unit = "ratio" if series.two_colour else None
     return replace(
         matrix,
