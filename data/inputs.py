@@ -4,6 +4,7 @@ import hashlib
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,13 +16,16 @@ from data.errors import InputError, counted
 from data.harmonize.clinical import SampleTable
 from data.harmonize.expression import Expression, check_sample_names, harmonize_expression
 from data.harmonize.units import named_unit
-from data.readers import affymetrix, gsea, single_cell
+from data.readers import affymetrix, gsea, limits, single_cell
 from data.readers.containers import contents, is_archive, is_workbook
 from data.readers.formats import EXPRESSION, PLATFORM, SAMPLES, guess_role, read_matrix
 from data.readers.matrix import Matrix
 from data.readers.platform import read_platform
 from data.readers.sample_tables import names_from_sheets, read_sample_table
-from data.readers.text import file_stem, first_bytes
+from data.readers.streams import first_bytes
+from data.readers.text import file_stem
+
+ALL_FILES = "The set of files"
 
 
 @dataclass(frozen=True)
@@ -41,13 +45,14 @@ class Inputs:
 
 def read_inputs(files: Files, progress: Callable[[float], None] = lambda _: None) -> Inputs:
     unit = named_unit(files.unit) if files.unit else None
-    with tempfile.TemporaryDirectory(prefix="lungtype-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="lungtype-") as scratch, ThreadPoolExecutor(1) as pool:
         paths = _by_role(files, Path(scratch))
         # The small files come first, so that a mistake in them shows at once.
         labels = [path for path, _ in paths[SAMPLES] if gsea.is_cls(first_bytes(path))]
         tables = list(_sample_tables([file for file in paths[SAMPLES] if file[0] not in labels]))
         platform = read_platform(paths[PLATFORM][-1][0]) if paths[PLATFORM] else None
         matrices = _read_matrices([path for path, _ in paths[EXPRESSION]], progress)
+        sources = pool.submit(_checksums, [path for role in paths.values() for path, _ in role])
         parts = []
         for source, matrix in matrices:
             if matrix.samples is not None:
@@ -56,8 +61,7 @@ def read_inputs(files: Files, progress: Callable[[float], None] = lambda _: None
             parts.append(harmonize_expression(replace(matrix, names=names), source, platform, unit))
         expression = _side_by_side(parts)
         tables += [SampleTable(p.name, gsea.read_cls(p, list(expression.log2))) for p in labels]
-        sources = {path.name: _checksum(path) for role in paths.values() for path, _ in role}
-    return Inputs(expression, tables, sources)
+    return Inputs(expression, tables, sources.result())
 
 
 def _sample_tables(files: list[tuple[Path, bool]]) -> Iterator[SampleTable]:
@@ -116,6 +120,11 @@ def _read_matrices(
     # Files with the same rows, such as one for each sample, are harmonized as one table.
     groups: list[tuple[str, list[Matrix]]] = []
     tables = [path for path in paths if not single_cell.is_companion(path)]
+    if not tables:
+        raise InputError(
+            f"{paths[0].name} only names the rows or columns of a matrix.mtx. Give that."
+        )
+    values = cells = 0
     for done, path in enumerate(tables):
         progress(done / len(tables))
         matrix = read_matrix(path)
@@ -127,6 +136,12 @@ def _read_matrices(
             "fpkm",
         ):
             matrix = replace(matrix, names=[file_stem(path.name)], values=matrix.values[:, :1])
+        values += matrix.values.size
+        if matrix.cells:
+            cells, values = cells + len(matrix.cells.table), values + matrix.cells.size
+        if done:
+            limits.VALUES.check(values, ALL_FILES)
+            limits.CELLS.check(cells, ALL_FILES)
         if groups and _same_rows(groups[-1][1][0], matrix):
             groups[-1][1].append(replace(matrix, identifiers=groups[-1][1][0].identifiers))
         else:
@@ -155,6 +170,7 @@ def _summarize_scans(
         raise InputError("CEL files need their array's layout: add one .CDF file to them.")
     probe_sets, size = affymetrix.read_layout(layouts[0])
     cells = np.concatenate(list(probe_sets.values()))
+    limits.VALUES.check(len(scans) * len(cells), ALL_FILES)
     probes = np.empty((len(scans), len(cells)))
     for done, path in enumerate(scans):
         progress(done / len(scans))
@@ -164,7 +180,7 @@ def _summarize_scans(
                 f"{path.name} is from another array than the layout {layouts[0].name}."
             )
         probes[done] = intensities[cells]
-        if not np.isfinite(probes[done]).all() or len(np.unique(probes[done])) < 100:
+        if not np.abs(probes[done]).max() < 2**20 or len(np.unique(probes[done])) < 100:
             raise InputError(f"{path.name} is blank or damaged.")
     values = rma(probes, np.array(list(map(len, probe_sets.values())))).astype(np.float32)
     names = [file_stem(path.name) for path in scans]
@@ -182,7 +198,9 @@ def _side_by_side(parts: list[Expression]) -> Expression:
             f"The files differ in unit ({', '.join(sorted(units))}). Import each as its own cohort."
         )
     quality = pd.concat([part.quality for part in parts])
-    check_sample_names(list(quality.index), "The set of files")
+    check_sample_names(list(quality.index), ALL_FILES)
+    genes = set().union(*(part.log2.index for part in parts))
+    limits.VALUES.check(len(genes) * len(quality), ALL_FILES)
     cells = [part.cells for part in parts if part.cells]
     return replace(
         parts[0],
@@ -193,6 +211,9 @@ def _side_by_side(parts: list[Expression]) -> Expression:
     )
 
 
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _checksums(paths: list[Path]) -> dict[str, str]:
+    checksums = {}
+    for path in paths:
+        with path.open("rb") as file:
+            checksums[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
+    return checksums

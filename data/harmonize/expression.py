@@ -11,6 +11,7 @@ from data.harmonize.depth import sample_offsets
 from data.harmonize.gene_order import CENTRED, sample_quality
 from data.harmonize.gene_rows import NO_GENE, identify_genes, merge_rows
 from data.harmonize.units import NEEDS_LENGTH, UNITS, detect_unit, gene_lengths, to_log2
+from data.readers import limits
 from data.readers.matrix import Matrix
 
 
@@ -56,6 +57,8 @@ def harmonize_expression(
         entrez[no_length] = NO_GENE
     converted = to_log2(values, entrez, unit)
     log2, genes = merge_rows(values, entrez)
+    if not np.isfinite(log2).any():
+        raise InputError(f"{source} has no detected value of a known gene.")
     quality = sample_quality(log2, genes, unit, given_unit is not None).set_axis(names)
     quality["offset"], scaling = sample_offsets(log2, genes, unit)
     steps = [
@@ -72,12 +75,13 @@ def harmonize_expression(
         if platform is None
         else str(platform.index.str.partition("_").get_level_values(0).value_counts().index[0])
     )
-    cells = matrix.cells and matrix.cells.by_gene(entrez)
+    cells = matrix.cells.by_gene(entrez) if matrix.cells else None
     platform_name = rows.id_type if platform is None else str(platform.name)
     return Expression(frame, quality, unit, platform_name, steps, dropped, prefix, cells)
 
 
 def check_sample_names(names: list[str], source: str) -> None:
+    limits.SAMPLES.check(len(names), source)
     index = pd.Index(names)
     if index.has_duplicates:
         raise InputError(

@@ -84,8 +84,8 @@ def _stage(cells: pd.Series, _: Choices) -> pd.Series:
 
 
 def _age(cells: pd.Series, _: Choices) -> pd.Series:
-    years = as_numbers(cells.str.replace(r"(?i)\s*(years?|yrs?|y)$", "", regex=True))
-    if years.median() > 120:
+    years = as_numbers(cells.str.replace(r"(?i)(years?|yrs?|y)$", "", regex=True))
+    if years.notna().any() and years.median() > 120:
         raise _wrong(cells, "ages in years")
     return years.where(years.between(0, 120))
 
@@ -107,7 +107,8 @@ def read_purity(cells: pd.Series, _: Choices) -> pd.Series:
     share = as_numbers(cells.str.rstrip("% "))
     if share.max() > 100 or share.min() < 0:
         raise _wrong(cells, "a tumour purity")
-    return share / 100 if share.max() > 1 else share
+    has_sign = cells.str.contains("%", na=False)
+    return share.mask(has_sign | (share[~has_sign].max() > 1), share / 100)
 
 
 def _os_months(cells: pd.Series, choices: Choices) -> pd.Series:
