@@ -24,10 +24,19 @@ ROW_GROUP = 2048
 CHUNK_VALUES = 4_000_000
 
 
-def _connect(folder: Path, memory_limit: str, **more: int) -> duckdb.DuckDBPyConnection:
+def _megabytes(least: int, row_values: int) -> int:
+    """DuckDB holds a few copies of a row group at once, however long its rows are."""
+    return max(least, 1 << (6 * ROW_GROUP * 4 * row_values >> 20).bit_length())
+
+
+def _row_values(cohort: Cohort) -> int:
+    return max(len(cohort.samples), cohort.provenance.cells)
+
+
+def _connect(folder: Path, megabytes: int, **more: int) -> duckdb.DuckDBPyConnection:
     return duckdb.connect(
         config={
-            "memory_limit": memory_limit,
+            "memory_limit": f"{megabytes}MiB",
             "temp_directory": str(folder / "spill"),
             "autoinstall_known_extensions": False,
             **more,
@@ -36,8 +45,8 @@ def _connect(folder: Path, memory_limit: str, **more: int) -> duckdb.DuckDBPyCon
 
 
 @cache
-def _reader(folder: Path) -> duckdb.DuckDBPyConnection:
-    return _connect(folder, "256MB", threads=1)  # Each read runs on its caller's thread.
+def _reader(folder: Path, megabytes: int) -> duckdb.DuckDBPyConnection:
+    return _connect(folder, megabytes, threads=1)  # Each read runs on its caller's thread.
 
 
 def _literal(path: Path) -> str:
@@ -62,7 +71,7 @@ def write_cohort(cohort: Cohort, path: Path) -> None:
         }
     )
     try:
-        with _connect(path.parent, "1GB") as database:
+        with _connect(path.parent, _megabytes(1024, _row_values(cohort))) as database:
             database.execute(
                 f"ATTACH {_literal(path)} AS cohort (STORAGE_VERSION 'v1.2.0', ROW_GROUP_SIZE"
                 f" {ROW_GROUP}); USE cohort;CREATE TABLE meta (format_version INT, name TEXT,"
@@ -86,7 +95,7 @@ def write_cohort(cohort: Cohort, path: Path) -> None:
                 flat = pa.array(block.to_numpy(np.float32).ravel())
                 chunk = {
                     "entrez": block.index.to_numpy(),
-                    "log2": pa.FixedSizeListArray.from_arrays(flat, size),
+                    "log2": pa.LargeListArray.from_arrays(np.arange(len(block) + 1) * size, flat),
                 }
                 database.from_arrow(pa.table(chunk)).insert_into("expression")
             if cohort.cells:
@@ -99,7 +108,8 @@ def write_cohort(cohort: Cohort, path: Path) -> None:
 def _write_cells(database: duckdb.DuckDBPyConnection, cells: Cells) -> None:
     database.from_arrow(pa.Table.from_pandas(cells.table, preserve_index=False)).create("cells")
     database.execute(
-        "CREATE TABLE cell_counts (entrez INT PRIMARY KEY, cells INT[], counts FLOAT[])"
+        "CREATE TABLE cell_counts (entrez INT PRIMARY KEY, cells INT[] USING COMPRESSION"
+        " uncompressed, counts FLOAT[] USING COMPRESSION uncompressed)"
     )
     for start in range(0, len(cells.genes), ROW_GROUP):
         block = cells.counts[start : start + ROW_GROUP]
@@ -118,10 +128,10 @@ def _turn(_path: Path) -> threading.Lock:
 
 
 @contextmanager
-def _attached(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+def _attached(path: Path, megabytes: int) -> Iterator[duckdb.DuckDBPyConnection]:
     """For one read only: a lasting connection would serve a replaced file's old data."""
     alias = f"cohort_{threading.get_ident()}"
-    with _turn(path), _reader(path.parent).cursor() as database:
+    with _turn(path), _reader(path.parent, megabytes).cursor() as database:
         try:
             database.execute(
                 f"ATTACH {_literal(path)} AS {alias} (READ_ONLY, TYPE DUCKDB); USE {alias}"
@@ -166,17 +176,18 @@ class _StoredFile:
     def _reading(self) -> Iterator[duckdb.DuckDBPyConnection]:
         changed = ChangedError("A cohort was replaced or removed while it was in use. Try again.")
         try:
-            with _attached(self.path) as database:
+            row_values = _row_values(self.cohort) if self.content_id else 0
+            with _attached(self.path, _megabytes(256, row_values)) as database:
                 query = "SELECT content_id FROM meta"
                 if self.content_id and database.execute(query).fetchall() != [(self.content_id,)]:
                     raise changed
                 yield database
         except (duckdb.Error, OSError) as error:  # Arrow's reader raises the latter.
-            if not self.path.exists():
-                raise changed from error
+            if error is changed or not self.path.exists():
+                raise changed from None
             reason = str(error).splitlines()[0]
             if "Out of Memory" in reason:
-                raise InputError(f"A cohort could not be read: {reason}") from error
+                raise OSError(f"A cohort could not be read: {reason}") from error
             what = f"The cohort {self.cohort.name!r}" if self.content_id else "A cohort"
             self.problem = (
                 f"{damaged(self.path, what)} ({reason.replace(str(self.path), '')[:120]})"

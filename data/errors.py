@@ -8,8 +8,11 @@ class InputError(Exception):
     """Something that the user can put right. The message names the cause and is shown as is."""
 
 
-class ChangedError(InputError):
-    """A cohort was replaced, removed or found damaged after it was opened."""
+class ChangedError(OSError):
+    """A cohort was replaced, removed or found damaged after it was opened.
+
+    It is no `InputError`, which a study may take for its answer.
+    """
 
 
 def check_version(found: int, known: int, path: Path) -> None:

@@ -4,7 +4,7 @@ from importlib import import_module
 
 from flask import Flask, Response, request
 
-from data.errors import InputError
+from data.errors import ChangedError, InputError
 from data.signatures.exchange import as_text
 from pages.routes import PAGES
 from pages.view import View
@@ -12,9 +12,10 @@ from studies.export import delimited
 
 
 def install(server: Flask) -> None:
-    server.register_error_handler(
-        InputError, lambda error: Response(str(error), 400, mimetype="text/plain")
-    )
+    for kind in (InputError, ChangedError):
+        server.register_error_handler(
+            kind, lambda error: Response(str(error), 400, mimetype="text/plain")
+        )
     server.add_url_rule("/export", view_func=_export)
     server.add_url_rule("/signature-file", view_func=_signature_file)
     server.add_url_rule("/report", view_func=_report)

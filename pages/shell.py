@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 from dash import ALL, ClientsideFunction, Dash, Input, Output, dcc, html
 from dash.development.base_component import Component
 
-from data.errors import InputError, counted
+from data.errors import ChangedError, InputError, counted
 from data.signatures import signatures
 from pages import actions, commands, downloads, drawing, tour, uploads
 from pages.components import controls, progress
@@ -77,19 +77,22 @@ def draw(path: str, search: str | None, _redraw: object) -> tuple[list, list]:
     if path not in PAGES:
         return navigation, [notice("There is no such page. Choose one on the left.", "problem")]
     top = _top(view)
-    body = drawing.drawn_or_job(view, page_body)
+    try:
+        body = drawing.drawn_or_job(view, page_body)
+    except ChangedError:  # The store as it is now has the new cohort, or reports the damaged one.
+        return draw(path, search, None)
     if isinstance(body, Job):
         size = counted(sum(len(cohort.samples) for cohort in view.library.shown), "sample")
         wait = f"This view takes longer the first time. The store has {size}."
         body = [panel(PAGES[path].title, wait, progress.job_progress(view, body, "Computing"))]
-    if open_library() != view.library:  # It changed meanwhile, or a file proved damaged.
-        return draw(path, search, None)
     return navigation, [*top, *body]
 
 
 def page_body(view: View) -> list[Component]:
     try:
         return [*tour.banner(view), *PAGES[view.path].render(view), *commands.take_away(view)]
+    except ChangedError:
+        raise
     except (InputError, OSError) as error:
         view.is_live = True  # The cause may pass.
         again = dcc.Link("Start again", view.path)

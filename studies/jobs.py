@@ -67,7 +67,11 @@ class Job:
     @property
     def result(self) -> Any:
         """None until it is done. What the work raised is raised here."""
-        return self.future.result() if self.future.done() and not self.cancelled else None
+        if self.cancelled or not self.future.done():
+            return None
+        if isinstance(self.future.exception(), OSError):  # The cause may pass.
+            self.forget()
+        return self.future.result()
 
 
 class Lane:

@@ -15,7 +15,8 @@ from data.gene_sets import biological_processes
 from data.genes import symbols
 from data.harmonize.gene_rows import identify
 from data.readers.containers import one_table
-from data.readers.text import open_text, split_table
+from data.readers.streams import open_text
+from data.readers.text import all_rows, split_table
 from data.signatures import Signature
 from data.sources import string_db
 from data.sources.download import Downloader
@@ -88,7 +89,7 @@ def network_from_file(signature: Signature, path: Path) -> Network:
     """An edge list. Its ends are the two columns that hold most of the signature's genes."""
     with one_table(path) as file, open_text(file) as text:
         first, rest = split_table(text, path.name)
-        cells = pd.DataFrame([first, *rest]).fillna("")
+        cells = pd.DataFrame([first, *all_rows(rest, path.name)]).fillna("")
     names = sorted(set(cells.to_numpy().ravel()) - {""})
     known = dict(zip(names, identify(names, None).entrez if names else [], strict=True))
     genes = cells.map(known.get)

@@ -7,7 +7,7 @@ import pytest
 from data import saved, store
 from data.cohort_file import write_cohort
 from data.cohort_sets import join_cohorts
-from data.errors import InputError
+from data.errors import ChangedError, InputError
 from data.example import example_cohort
 from data.harmonize.columns import Choices
 from data.importing import load_cohort
@@ -53,7 +53,7 @@ def test_a_replaced_cohort_is_never_served_stale(small):
     store.save_cohort(small("A", "64"), replace=True)
     [new], _, _ = store.read_store()
     assert new.expression([3852])["A"].item() == 6
-    with pytest.raises(InputError, match="replaced"):
+    with pytest.raises(ChangedError, match="replaced"):
         old.expression(None)
 
 
@@ -119,7 +119,7 @@ def test_of_two_edits_of_one_cohort_the_second_is_refused_not_lost(small, monkey
         remap(opened, Choices(histology="ADC"))
 
     monkeypatch.setattr(store, "write_cohort", overtaken)
-    with pytest.raises(InputError, match="Try again"):
+    with pytest.raises(ChangedError, match="Try again"):
         remap(opened, Choices(histology="SCC"))
     assert set(store.read_store()[0][0].samples["histology"]) == {"ADC"}
 
