@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from functools import cache, cached_property, lru_cache, partial
@@ -111,14 +112,21 @@ def _write_cells(database: duckdb.DuckDBPyConnection, cells: Cells) -> None:
         "CREATE TABLE cell_counts (entrez INT PRIMARY KEY, cells INT[] USING COMPRESSION"
         " uncompressed, counts FLOAT[] USING COMPRESSION uncompressed)"
     )
-    for start in range(0, len(cells.genes), ROW_GROUP):
-        block = cells.counts[start : start + ROW_GROUP]
+
+    def insert(start: int) -> None:
+        # Slicing the matrix itself would copy it.
+        bounds = cells.counts.indptr[start : start + ROW_GROUP + 1]
+        own, offsets = slice(bounds[0], bounds[-1]), bounds - bounds[0]
         chunk = {
             "entrez": cells.genes[start : start + ROW_GROUP],
-            "cells": pa.LargeListArray.from_arrays(block.indptr, block.indices),
-            "counts": pa.LargeListArray.from_arrays(block.indptr, block.data),
+            "cells": pa.LargeListArray.from_arrays(offsets, cells.counts.indices[own]),
+            "counts": pa.LargeListArray.from_arrays(offsets, cells.counts.data[own]),
         }
-        database.from_arrow(pa.table(chunk)).insert_into("cell_counts")
+        with database.cursor() as writer:
+            writer.execute("USE cohort").from_arrow(pa.table(chunk)).insert_into("cell_counts")
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(insert, range(0, len(cells.genes), ROW_GROUP)))
 
 
 @cache
@@ -223,7 +231,8 @@ class _StoredFile:
         starts = np.append(0, pc.list_value_length(table["cells"]).to_numpy().cumsum())
         counts, places = (pc.list_flatten(table[name]).to_numpy() for name in ("counts", "cells"))
         matrix = csr_array((counts, places, starts), (len(table), len(cells)))
-        return Cells(table["entrez"].to_numpy(), matrix, cells)
+        order = np.argsort(entrez := table["entrez"].to_numpy())
+        return Cells(entrez[order], matrix[order], cells)
 
 
 def _only(genes: Sequence[int] | None) -> str:
