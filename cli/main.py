@@ -4,7 +4,7 @@ import os
 import sys
 from importlib import import_module
 
-from cli.options import parse
+from cli.parser import parse
 from data.errors import InputError
 
 

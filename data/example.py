@@ -89,6 +89,12 @@ def _expression(biology: np.ndarray, generator: np.random.Generator) -> pd.DataF
     for lineage, genes in MARKERS.items():
         mean |= {gene: 6 + 4.5 * is_in(lineage) for gene in genes}
     mean |= {gene: np.full(len(biology), 14.0) for gene in HOUSEKEEPING}
+    for step in find_signature("adc-scc").steps:
+        for pair in (pair for pair in step.pairs if mean.keys().isdisjoint(pair)):
+            mean |= {
+                gene: 6 + 2 * is_in(side)
+                for gene, side in zip(pair, (step.first, step.second), strict=True)
+            }
     means = pd.DataFrame(mean).T
     return means + generator.standard_normal(means.shape)
 

@@ -13,7 +13,6 @@ HEADERS = {
     # In another site's frame, a click meant for that site could land on "Remove it".
     "Content-Security-Policy": "frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
 }
 
 

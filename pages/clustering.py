@@ -1,6 +1,7 @@
 """Clustering: do the tumours group by themselves as labelled?"""
 
 import pandas as pd
+from dash import html
 from dash.development.base_component import Component
 
 from data.errors import InputError
@@ -72,31 +73,26 @@ def _cluster_panel(view: View, samples: pd.DataFrame) -> Component:
     clusters = samples.groupby("cluster").agg(
         tumours=("k", "size"), consensus=("cluster_consensus", "first")
     )
-    tables = []
-    for column, heading in (("histology", "Labelled"), ("call", "Called")):
+    tables: list[Component] = []
+    for column, heading in (("histology", "By label"), ("call", "By call")):
         kinds = in_order(samples[column])
         counts = pd.crosstab(samples["cluster"], samples[column]).reindex(
             clusters.index, fill_value=0
         )
-        columns: Columns = {
-            "cluster": ("Cluster", str),
-            "tumours": ("Tumours", whole),
-            "consensus": ("Consensus", decimals),
-        }
-        columns |= {
-            kind: (f"{heading} {kind}".replace("Called no-call", "No call"), whole)
-            for kind in kinds
-        }
-        tables.append(
-            short_table(
-                view, f"clusters-by-{column}", clusters.join(counts[kinds]).reset_index(), columns
-            )
-        )
+        columns: Columns = {"cluster": ("Cluster", str)} | {kind: (kind, whole) for kind in kinds}
+        table = clusters.join(counts[kinds]).reset_index()
+        tables += [html.H3(heading), short_table(view, f"clusters-by-{column}", table, columns)]
+    sizes: Columns = {
+        "cluster": ("Cluster", str),
+        "tumours": ("Tumours", whole),
+        "consensus": ("Consensus", decimals),
+    }
     firm = int((clusters["consensus"] >= 0.8).sum())
     return panel(
         "Clusters by label and by call",
         f"In {firm} of the {len(clusters)} clusters, members fall together in at least 80% of"
         " draws.",
+        short_table(view, "cluster-sizes", clusters.reset_index(), sizes),
         *tables,
         csv_link(view, "clusters", samples.reset_index(), "Every tumour’s cluster as CSV"),
         method=(

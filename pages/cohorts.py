@@ -14,6 +14,7 @@ from pages.components.controls import drop_zone
 from pages.components.panels import aside, for_browser, notice, panel, side_by_side
 from pages.components.tables import csv_link, long_table
 from pages.knowledge import knowledge_panel
+from pages.set_panel import set_panel
 from pages.view import View
 from studies import library
 from studies.calls import classify
@@ -41,6 +42,7 @@ def render(view: View) -> list[Component]:
         *_removal(view),
         _list_panel(view),
         side_by_side(adding[0], knowledge_panel(view)),
+        side_by_side(set_panel(view)),
         side_by_side(*provenance),
         adding[1],
     ]

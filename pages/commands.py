@@ -83,9 +83,9 @@ def _signatures(view: View) -> list[str]:
         return ["robustness", view.cohort.name, *_signature(view)]
     if given.get("tab") != "new":
         return ["signature", view.signature.id]
-    classes = given.get("classes", "ADC\nSCC").replace("\n", ",")
+    classes = ",".join(view.lines("classes", ["ADC", "SCC"]))
     chosen = [f"--classes={classes}", *_given(view, recipe="--recipe", where="--where")]
-    return ["discover", *given.get("on", view.cohort.name).split("\n"), *chosen, "--name=Mine"]
+    return ["discover", *view.lines("on", [view.cohort.name]), *chosen, "--name=Mine"]
 
 
 COMMANDS: dict[str, Callable[[View], list[str]]] = {

@@ -20,10 +20,10 @@ from studies import explore as study
 from studies.explore import Hypothesis
 from studies.features import GENE, PAIR, find_feature, lacking
 from studies.findings import Finding, findings
-from studies.forest import HAZARD, Forest
+from studies.forest import HAZARD, POOLED, Forest
 from studies.own_signatures import save_signature
 from studies.survival import survival
-from studies.wording import joined
+from studies.wording import extent, joined
 
 METHODS = {
     "types": (
@@ -172,7 +172,11 @@ def _detail(view: View, hypothesis: Hypothesis, key: str, answer: Finding) -> li
 
 def _plot(view: View, name: str, forest: Forest, table: pd.DataFrame) -> Component:
     text = [f"{row.value:z.2f} · n = {row.detail}" for row in table.itertuples()]
-    rows = table.assign(name=table["cohort"], text=text, pooled=table["i_squared"].notna())
+    rows = table.assign(
+        name=table["cohort"],
+        text=text,
+        pooled=table["i_squared"].notna() & (table["cohort"] == POOLED),
+    )
     no_effect = forest.scale.shown(np.zeros(1))[0]
     drawn = (
         ratio_forest(rows)
@@ -188,8 +192,8 @@ def _leave_out_panel(view: View, key: str, forest: Forest) -> Component | None:
         return None
     return panel(
         "Leaving each cohort out",
-        f"Whichever of the {len(table)} cohorts is left out, the {forest.scale.name} stays between"
-        f" {table['value'].min():z.2f} and {table['value'].max():z.2f}.",
+        f"Whichever of the {len(table)} cohorts is left out, the {forest.scale.name} stays"
+        f" {extent(table['value'])}.",
         _plot(view, f"{key}-leave-one-out", forest, table),
         csv_link(view, f"{key}-leave-one-out", table),
     )

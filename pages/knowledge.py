@@ -19,7 +19,7 @@ def knowledge_panel(view: View) -> Component:
         parts += [
             notice(f"{part.name}: {part.provenance.steps[-1]}", "done")
             for part in cohort.parts
-            if part.name in view.parameters["done"].split("\n")
+            if part.name in view.lines("done", [])
         ]
     try:
         if path := view.dropped("attach"):

@@ -10,7 +10,7 @@ from studies.review import call_column, reviewers, second_look
 from studies.wording import joined
 
 HEADINGS = {"sample": "Sample", "rank": "Rank", "cohort": "Cohort", "label": "Label"}
-LAST_HEADINGS = {"agreeing": "How many agree", "marker_status": "Its own markers"}
+LAST_HEADINGS = {"agreeing": "Calls alike", "marker_status": "Its own markers"}
 
 
 def render(view: View) -> list[Component]:

@@ -25,8 +25,9 @@ from studies import survival as study
 from studies.features import find_feature, lacking
 from studies.survival import Question
 from studies.survival_models import Survival
-from studies.wording import hazard_ratio, joined, sentence
+from studies.wording import extent, hazard_ratio, joined, sentence
 
+ROWS_SHOWN = 12
 SPLITS = {"call": "Call", "gene": "Gene", "column": "Column"}
 
 
@@ -169,7 +170,10 @@ def _risk_panel(view: View, question: Question) -> Component | None:
             if pd.notna(overall)
             else "There are too few deaths for a C-index."
         ),
-        short_table(view, "c-index", c_indexes, columns),
+        short_table(view, "c-index", c_indexes, columns, c_indexes.nlargest(ROWS_SHOWN, "n")),
+        aside("The largest cohorts. The CSV has them all.")
+        if len(c_indexes) > ROWS_SHOWN
+        else None,
         None
         if question.signature.is_own
         else models_table(view, "as-published", published, {"model": "Model"}),
@@ -204,8 +208,7 @@ def _leave_out_panel(view: View, result: Survival) -> Component | None:
     return panel(
         "Leaving each cohort out",
         sentence(
-            f"whichever cohort is left out, the hazard ratio of {term} stays between"
-            f" {ratios.min():.2f} and {ratios.max():.2f}"
+            f"whichever cohort is left out, the hazard ratio of {term} stays {extent(ratios)}"
         ),
         _forest(view, "leave-one-out", result, fits, "without "),
         csv_link(view, "leave-one-out", fits),

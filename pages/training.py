@@ -34,15 +34,9 @@ ABOUT = {
 }
 
 
-def _chosen(view: View, parameter: str, default: list[str]) -> list[str]:
-    return view.parameters[parameter].split("\n") if parameter in view.parameters else default
-
-
 def _request(view: View) -> Request:
-    cohorts = separate_cohorts(
-        list(map(view.library.find, _chosen(view, "on", [view.cohort.name])))
-    )
-    classes = tuple(_chosen(view, "classes", ["ADC", "SCC"]))
+    cohorts = separate_cohorts(list(map(view.library.find, view.lines("on", [view.cohort.name]))))
+    classes = tuple(view.lines("classes", ["ADC", "SCC"]))
     return Request(
         cohorts, view.library.sets, view.choice("recipe", list(RECIPES)), classes, view.subset
     )
@@ -78,7 +72,7 @@ def train_panel(view: View) -> Component:
         topic,
         ABOUT[request.recipe],
         toolbar(pills(view, "Recipe", "recipe", RECIPES, request.recipe)),
-        toolbar(several(view, "Cohorts", "on", names, _chosen(view, "on", [view.cohort.name]))),
+        toolbar(several(view, "Cohorts", "on", names, view.lines("on", [view.cohort.name]))),
         (
             toolbar(
                 several(

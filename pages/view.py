@@ -102,6 +102,10 @@ class View:
         """A parameter, set now if it was not given, so that links and commands name it."""
         return self.parameters.setdefault(name, value)
 
+    def lines(self, name: str, default: list[str]) -> list[str]:
+        """A parameter that holds several choices, one a line."""
+        return self.parameters[name].split("\n") if name in self.parameters else default
+
     def choice(self, name: str, options: list[str]) -> str:
         """A parameter that must be one of `options`; the first is the default."""
         value = self.parameters.get(name, options[0])

@@ -30,6 +30,11 @@ def hazard_ratio(row: pd.Series) -> str:
     return f"hazard ratio {row['hr']:.2f} ({interval}, {p_value(row['p'])})"
 
 
+def extent(values: pd.Series) -> str:
+    low, high = f"{values.min():z.2f}", f"{values.max():z.2f}"
+    return f"at {low}" if low == high else f"between {low} and {high}"
+
+
 def joined(words: list[str], last: str = "and", most: int | None = None) -> str:
     if most and len(words) > most + 1:
         words = [*words[:most], f"{len(words) - most:,} more"]

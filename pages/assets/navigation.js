@@ -22,7 +22,7 @@ window.fetch = async (address, ...options) => {
 
 // The parameters that lose their meaning when another one changes.
 const DEPENDENT = {
-  cohort: /^(sample|move|k|column|other|feature|cells|field|done)$/,
+  cohort: /^(sample|move|k|column|other|feature|cells|field|done|join)$/,
   signature: /^move$/,
   "map.histology": /^label\./,
   "map.os_months": /^time_unit$/,

@@ -117,10 +117,14 @@ def consensus_cdf(clustering: Clustering, chosen: int) -> Figure:
         }
         for k, found in clustering.partitions.items()
     ]
+    legend = {"title": {"text": "k"}, "x": 1.01, "font": {"size": 11}}
     drawn = figure(
-        traces, 280, xaxis=axis("Consensus"), yaxis=axis("Share of pairs", range=[0, 1.02])
+        traces,
+        280,
+        xaxis=axis("Consensus"),
+        yaxis=axis("Share of pairs", range=[0, 1.02]),
+        legend=legend,
     )
-    drawn["layout"]["legend"] = {"title": {"text": "k"}, "x": 1.01, "font": {"size": 11}}
     drawn["layout"]["margin"] |= {"r": 76, "t": 20}
     return drawn
 

@@ -51,11 +51,10 @@ def quartile_rows(table: pd.DataFrame, title: str) -> Figure:
             spans(q1, q3, y, color=colour(kind), width=2 if named else 0.5) | group,
             medians | group,
         ]
+    row_height = max(27, 9 * min(size.max(), 5)) if len(cohorts) < 20 else 18
     drawn = figure(
         traces,
-        100
-        + (max(27, 9 * min(size.max(), 5)) if len(cohorts) < 20 else 18)
-        * min(len(cohorts), MOST_NAMED_ROWS),
+        100 + max(row_height * min(len(cohorts), MOST_NAMED_ROWS), 20 * size.max()),
         left=label_room(named),
         showlegend=True,
         xaxis=axis(plain([title])[0]),

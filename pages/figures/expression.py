@@ -117,7 +117,7 @@ def violins(
             "spanmode": "hard",
             "points": False,
             "line": {"color": colour(group.kind), "width": 1},
-            "fillcolor": faded(colour(group.kind), 0.08 if has_dots else 0.45),
+            "fillcolor": faded(colour(group.kind), 0.08 if group.links else 0.45),
             "hoverinfo": "skip",
         }
         if has_dots:

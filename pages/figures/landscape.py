@@ -165,6 +165,4 @@ def source_scatter(samples: pd.DataFrame) -> Figure:
         }
         for (source, label), some in labelled.groupby(["source", "histology"])
     ]
-    drawn = figure(traces, 380, xaxis=axis("First principal component"), yaxis=axis("Second"))
-    drawn["layout"]["margin"]["t"] = 80
-    return drawn
+    return figure(traces, 380, xaxis=axis("First principal component"), yaxis=axis("Second"))

@@ -105,7 +105,7 @@ def hover_hint(rows: int) -> dict[str, Any]:
         "yanchor": "bottom",
     }
     text = f"{rows:,} rows: point at one for its name"
-    return place | {"text": text, "yshift": 24, "showarrow": False, "font": {"color": MUTED}}
+    return place | {"text": text, "yshift": 30, "showarrow": False, "font": {"color": MUTED}}
 
 
 def label_room(labels: Iterable[str]) -> int:
@@ -113,14 +113,22 @@ def label_room(labels: Iterable[str]) -> int:
     return min(20 + 7 * max(map(len, labels), default=0), 320)
 
 
+def _legend_room(traces: list[dict]) -> int:
+    """Pixels for a legend beyond two lines, in a figure of half the page's width."""
+    names = [trace["name"] for trace in traces if "name" in trace and trace.get("showlegend", True)]
+    in_line = max(440 // (40 + 6 * max(map(len, names), default=0)), 1)
+    return 19 * max(-(-len(names) // in_line) - 2, 0)
+
+
 def figure(
     traces: list[dict], height: int, left: int = 56, bottom: int = 48, **layout: Any
 ) -> Figure:
+    more = _legend_room(traces) if "legend" not in layout else 0
     return {
         "data": traces,
         "layout": {
-            "height": height,
-            "margin": {"l": left, "r": 16, "t": 48, "b": bottom, "autoexpand": False},
+            "height": height + more + 8,
+            "margin": {"l": left, "r": 16, "t": 56 + more, "b": bottom, "autoexpand": False},
             "font": {
                 "family": "-apple-system, 'Segoe UI', Helvetica, Arial, sans-serif",
                 "size": 12,

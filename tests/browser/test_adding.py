@@ -8,6 +8,23 @@ from tests.browser.steps import choose, drop, finding
 TABLE = "gene;01;02;03\nKRT5;900,5;3;800\nAGR2;20;400;7\n"
 
 
+def test_like_cohorts_are_joined_as_a_set_and_parted_again(page, site, lungtype, write):
+    table = write("e.csv", "gene,A,B\nKRT5,900.5,3\nAGR2,20,400\n")
+    for name, unit in (("one", "linear"), ("two", "linear"), ("unlike", "umi")):
+        lungtype("import", table, "--name", name, "--unit", unit)
+    page.goto(f"{site}/cohorts?cohort=one")
+    expect(page.locator(".pills a")).to_have_text(["two"])
+    page.locator(".pills a").click()
+    expect(page.locator(".pills a.current")).to_be_visible()
+    page.get_by_label("Name of the set").fill("both")
+    page.get_by_role("button", name="Join them").click()
+    expect(page.get_by_text("both is a set of one and two.")).to_be_visible()
+    page.get_by_role("link", name="Remove this set").click()
+    page.get_by_role("button", name="Remove it").click()
+    expect(page.get_by_text("both is a set")).to_have_count(0)
+    assert list(lungtype("list").table["cohort"]) == ["one", "two", "unlike"]
+
+
 def test_one_sample_goes_straight_to_its_call(page, site, shared):
     page.goto(f"{site}/cohorts")
     drop(page, next(shared.glob("formats/gdc/5a7f*")))

@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from glob import glob
 from itertools import count
 
 import numpy as np
@@ -53,6 +54,11 @@ CHANGES = {
 def run(script, number, line):
     command = [sys.executable, "-c", script, str(number), *line]
     return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+
+
+def unfinished(home, pattern):
+    # Unlike `Path.glob`, this passes over a folder that vanishes meanwhile.
+    return set(glob(f"**/.unfinished-*/{pattern}", root_dir=home, recursive=True))  # noqa: PTH207
 
 
 def contents():
@@ -135,7 +141,7 @@ def test_a_download_killed_half_way_is_fetched_whole_next_time(change, lungtype,
         whole,
     )
     with start(home, *change("download")) as process:
-        while not list(home.glob("downloads/*/.unfinished-*/*star_tpm*")):
+        while not unfinished(home, "*star_tpm*"):
             assert process.poll() is None
             time.sleep(0.01)
         process.kill()
@@ -157,9 +163,9 @@ def holds(cohort, expected):
 def test_a_large_replacement_killed_at_random_leaves_one_whole_cohort(public, home):
     assert importing(home, "mine", "lcnec30").wait() == 0
     for delay in np.random.default_rng(0).uniform(0, 0.4, 4):
-        earlier = set(home.glob("cohorts/.unfinished-*/*.duckdb"))
+        earlier = unfinished(home, "*.duckdb")
         with importing(home, "mine", "TCGA-LUSC", "--replace") as process:
-            while set(home.glob("cohorts/.unfinished-*/*.duckdb")) <= earlier:
+            while unfinished(home, "*.duckdb") <= earlier:
                 assert process.poll() is None
                 time.sleep(0.002)
             time.sleep(delay)

@@ -1,0 +1,263 @@
+"""Every command and its options. Nothing heavy is imported here, so `--help` is quick."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn
+
+from cli.options import (
+    FEATURE_HELP,
+    follow_up_options,
+    hypothesis_options,
+    mapping_options,
+    reading_options,
+    signature_options,
+    tumour_options,
+    type_options,
+    type_source_options,
+)
+
+
+class Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"lungtype: {message}. See `{self.prog} --help`.\n")
+
+
+# Adds a command, given its name, its handler as `module.function`, and its summary.
+AddCommand = Callable[[str, str, str], ArgumentParser]
+
+
+def _store_commands(add: AddCommand) -> None:
+    command = add("import", "store.import_files", "store a cohort")
+    command.add_argument(
+        "files", nargs="+", type=Path, metavar="FILE", help="expression file, folder or archive"
+    )
+    command.add_argument("--name", required=True)
+    command.add_argument(
+        "--samples", action="append", default=[], type=Path, metavar="FILE", help="sample table"
+    )
+    reading_options(command)
+    mapping_options(command)
+    command.add_argument("--replace", action="store_true", help="overwrite a cohort of this name")
+
+    command = add("fetch", "fetch.fetch", "download public cohorts, or list the catalogue")
+    command.add_argument("accessions", nargs="*", metavar="ACCESSION")
+    command.add_argument("--all", action="store_true", help="every cohort of the catalogue")
+    command.add_argument("--yes", action="store_true", help="accept the proposed mapping")
+    command.add_argument("--unit", help="as for import")
+    mapping_options(command)
+    command.add_argument("--replace", action="store_true", help="overwrite cohorts of these names")
+
+    command = add("remap", "store.remap", "correct how a stored cohort's columns are read")
+    command.add_argument("name", metavar="NAME")
+    mapping_options(command)
+
+    add("list", "store.list_cohorts", "list the cohorts and sets")
+    add("remove", "store.remove", "remove a cohort or a set").add_argument("name", metavar="NAME")
+
+    command = add("set", "store.create_set", "join cohorts of one platform and pipeline")
+    command.add_argument("cohorts", nargs="+", metavar="COHORT")
+    command.add_argument("--name", required=True)
+    command.add_argument("--replace", action="store_true", help="overwrite a set of this name")
+
+
+def _analysis_commands(add: AddCommand) -> None:
+    command = add("classify", "calls.classify", "call each sample's type")
+    command.add_argument("source", metavar="FILE|COHORT")
+    signature_options(command, raw=False)
+    reading_options(command)
+
+    command = add("concordance", "calls.concordance", "compare calls with the pathologist")
+    command.add_argument("cohorts", nargs="+", metavar="COHORT")
+    signature_options(command)
+    command.add_argument("--per", choices=["cohort", "label", "step"], default="cohort")
+
+    command = add("markers", "markers.markers", "RankProd: reclassified against confirmed")
+    command.add_argument("cohort", metavar="COHORT")
+    signature_options(command)
+    command.add_argument("--move", metavar="LABEL:CALL", help="one move, such as ADC:SCC")
+    command.add_argument("--by", metavar="COLUMN", help="compare this column's two values instead")
+    command.add_argument("--genes", metavar="A,B|all", help="default: the lineage markers")
+
+    command = add("cluster", "cluster.cluster", "consensus clustering")
+    command.add_argument("cohorts", nargs="+", metavar="COHORT")
+    for option, default in (("--genes", 1000), ("--reps", 2000), ("--max-k", 10), ("--seed", 0)):
+        command.add_argument(option, type=int, default=default, help=f"default: {default}")
+    command.add_argument("--k", type=int, help="default: the k that best beats one cluster")
+
+    command = add("survival", "survival.survival", "Cox models and the log-rank test")
+    command.add_argument("cohorts", nargs="+", metavar="COHORT")
+    tumour_options(command, raw=True)
+    follow_up_options(command)
+    command.add_argument("--gene", help="by a gene, pair or gene set instead of the call")
+    command.add_argument("--by", metavar="COLUMN", help="by a sample column instead of the call")
+    command.add_argument("--adjust", metavar="A;B", default="", help="default: stage, age and sex")
+    command.add_argument(
+        "--best-cut", action="store_true", help="scan for a cut-off; p is corrected"
+    )
+
+
+def _hypothesis_commands(add: AddCommand) -> None:
+    command = add("explore", "hypotheses.explore", "a gene, pair or gene set across all cohorts")
+    command.add_argument("feature", metavar="GENES", help=FEATURE_HELP)
+    command.add_argument("cohorts", nargs="*", metavar="COHORT", help="default: all")
+    hypothesis_options(command)
+    command.add_argument("--levels", action="store_true", help="print its quartiles by type")
+
+    command = add("screen", "hypotheses.screen", "a Cox model for every gene")
+    command.add_argument("cohorts", nargs="*", metavar="COHORT", help="default: all")
+    tumour_options(command)
+    follow_up_options(command)
+
+    command = add("compare", "hypotheses.compare", "two groups by markers, genes or survival")
+    command.add_argument("cohort", metavar="COHORT")
+    command.add_argument("first", metavar="FILTER")
+    command.add_argument(
+        "second", nargs="?", default="", metavar="FILTER", help="default: all the rest"
+    )
+    command.add_argument(
+        "--show", choices=["markers", "genes", "processes", "survival"], default="markers"
+    )
+    type_source_options(command)
+    follow_up_options(command)
+
+    kinds = add("report", "report.report", "one self-contained HTML file").add_subparsers(
+        dest="kind", required=True
+    )
+    sample, cohort, hypothesis = map(kinds.add_parser, ("sample", "cohort", "hypothesis"))
+    hypothesis.add_argument("feature", metavar="GENES", help=FEATURE_HELP)
+    hypothesis.add_argument("cohort", nargs="?", metavar="COHORT", help="default: all")
+    hypothesis.add_argument("--best-cut", action="store_true")
+    hypothesis_options(hypothesis)
+    for command in (sample, cohort):
+        command.add_argument("cohort", metavar="COHORT")
+        signature_options(command, raw=False)
+    sample.add_argument("sample", metavar="SAMPLE")
+    cohort.add_argument("--move", metavar="LABEL:CALL", help="default: the largest")
+    for command in (sample, cohort, hypothesis):
+        command.add_argument("--output", "-o", type=Path, required=True, metavar="FILE")
+
+
+def _training_commands(add: AddCommand) -> None:
+    command = add(
+        "discover", "training.discover", "train a signature, and judge it on unseen tumours"
+    )
+    command.add_argument("cohorts", nargs="+", metavar="COHORT")
+    command.add_argument("--name", required=True)
+    command.add_argument(
+        "--recipe",
+        default="pair-panel",
+        help="pair-panel (the default), forward-pairs, elastic-net, cox, discriminant or centroid",
+    )
+    command.add_argument("--classes", default="ADC,SCC", metavar="A,B", help="default: ADC,SCC")
+    command.add_argument("--where", default="", metavar="FILTER")
+    command.add_argument(
+        "--repeats", type=int, help="of the elastic net; default: by the sample size"
+    )
+
+    command = add("robustness", "training.robustness", "how many calls flip on worse measurements")
+    command.add_argument("cohort", metavar="COHORT")
+    signature_options(command, raw=False)
+
+    command = add("add-signature", "training.add_signature", "add a signature from its file")
+    command.add_argument("file", type=Path, metavar="FILE")
+    command.add_argument("--name", help="default: the one in the file")
+
+
+def _own_commands(add: AddCommand) -> None:
+    command = add("group", "own.group", "save the tumours of a filter, or list the saved groups")
+    command.add_argument("name", nargs="?", metavar="NAME")
+    command.add_argument("cohorts", nargs="*", metavar="COHORT", help="default: all")
+    tumour_options(command)
+
+    command = add("keep", "own.keep", "save a pair or a gene set as your own signature")
+    command.add_argument("feature", metavar="GENES", help=FEATURE_HELP)
+    command.add_argument("--name", required=True)
+    type_options(command)
+
+    command = add("forget", "own.forget", "remove a saved group or signature")
+    command.add_argument("kind", choices=["group", "signature"])
+    command.add_argument("name", metavar="NAME")
+
+    command = add("attach", "own.attach", "add a table's columns, or a review sheet's answers")
+    command.add_argument("cohort", metavar="COHORT")
+    command.add_argument("file", type=Path, metavar="FILE")
+
+    command = add("sheet", "own.sheet", "a blinded review sheet")
+    command.add_argument("cohort", metavar="COHORT")
+    signature_options(command, raw=False)
+
+    command = add("reference", "own.reference", "choose the label that calls are compared with")
+    command.add_argument("cohort", metavar="COHORT")
+    command.add_argument("label", choices=["first", "second"])
+
+
+def _paper_commands(add: AddCommand) -> None:
+    command = add("performance", "papers.performance", "a score's AUC, thresholds and NOS profile")
+    command.add_argument("cohort", metavar="COHORT")
+    command.add_argument("--signature", metavar="ID", default="c2dx", help="c2dx or hnscc10")
+    command.add_argument("--specificity", type=float, default=0.95)
+    command.add_argument("--show", choices=["auc", "thresholds", "untyped"], default="auc")
+
+    command = add(
+        "dwd", "papers.dwd", "clusters before and after removing two cohorts' source effect"
+    )
+    command.add_argument("cohorts", nargs=2, metavar="COHORT")
+
+    command = add("review", "papers.review", "the tumours most worth a second look")
+    command.add_argument("cohorts", nargs="*", metavar="COHORT", help="default: all")
+
+    command = add("landscape", "papers.landscape", "scores, immune cells and markers by type")
+    command.add_argument("cohort", metavar="COHORT")
+    command.add_argument("--signature", metavar="ID", help="group by its call, not by the label")
+    command.add_argument("--gmt", type=Path, metavar="FILE", help="your own gene sets")
+    command.add_argument("--per", choices=["feature", "sample"], default="feature")
+
+    command = add("signature", "papers.signature", "a signature's genes, functions or network")
+    command.add_argument("signature", metavar="ID")
+    shown = command.add_mutually_exclusive_group()
+    shown.add_argument("--export", type=Path, metavar="FILE", help="write it as one TOML file")
+    shown.add_argument("--go", metavar="COHORT", help="GO enrichment against this cohort's genes")
+    shown.add_argument("--string", action="store_true", help="download its network from STRING")
+    shown.add_argument("--edges", type=Path, metavar="FILE", help="its network from an edge list")
+
+    command = add("staining", "papers.staining", "immunostaining scores by histology")
+    command.add_argument("file", type=Path, metavar="FILE")
+    command.add_argument("--show", choices=["counts", "tests", "scores"], default="counts")
+
+    command = add("cells", "papers.cells", "a call for each single cell, summed up by sample")
+    command.add_argument("cohort", metavar="COHORT")
+    signature_options(command, raw=False)
+    command.add_argument("--by", metavar="COLUMN", help="the column that groups the cells")
+    command.add_argument("--per", choices=["sample", "cell"], default="sample")
+
+    add("reproduce", "papers.reproduce", "the papers' figures beside ours")
+
+
+def parse(arguments: list[str]) -> Namespace:
+    parser = Parser(prog="lungtype", description="Lung tumour types from gene expression.")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+
+    def add(name: str, handler: str, summary: str) -> ArgumentParser:
+        command = commands.add_parser(name, help=summary, description=summary)
+        command.set_defaults(handler=handler)
+        return command
+
+    command = add("serve", "serve.serve", "run the dashboard (the default)")
+    command.add_argument("--port", type=int, help="default: 8050, or a free one if that is taken")
+    command.add_argument("--host", default="127.0.0.1")
+    command.add_argument("--no-browser", action="store_true")
+    command.add_argument(
+        "--read-only", action="store_true", help="refuse every change to the store"
+    )
+    command.add_argument(
+        "--no-token", action="store_true", help="with --host: let anyone who can reach it read"
+    )
+    _store_commands(add)
+    _analysis_commands(add)
+    _paper_commands(add)
+    _hypothesis_commands(add)
+    _own_commands(add)
+    _training_commands(add)
+    names_no_command = not arguments or (arguments[0].startswith("--") and arguments[0] != "--help")
+    return parser.parse_args(["serve", *arguments] if names_no_command else arguments)

@@ -1,0 +1,36 @@
+"""The Cohorts page's panel that joins like cohorts as a set."""
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from data.cohort_sets import TCGA_SET, obstacle
+from pages.actions import button
+from pages.components.controls import several, toolbar, typed_box
+from pages.components.panels import panel
+from pages.view import View
+from studies import library
+
+
+def set_panel(view: View) -> Component | None:
+    cohort, chosen = view.cohort, view.lines("join", [])
+    alike = [c.name for c in view.cohorts if c not in cohort.parts and not obstacle(cohort, c)]
+    parts: list[Component] = []
+    if alike:
+        form = [typed_box("Name of the set", "set_name", ""), button("Join them", "set_panel.join")]
+        parts = [toolbar(several(view, "Join it with", "join", alike, chosen)), toolbar(*form)]
+    if cohort.members and cohort.name != TCGA_SET:
+        removal = dcc.Link("Remove this set", view.link("/cohorts", remove=cohort.name))
+        parts.append(html.P([removal, ". Its cohorts stay."]))
+    if not parts:
+        return None
+    finding = f"Cohorts of the same platform and pipeline as {cohort.name} can be analysed as one."
+    return html.Div(panel("Cohort sets", finding, *parts), className="changing")
+
+
+def _join(view: View, _: str) -> str:
+    others = map(view.library.find, view.lines("join", []))
+    joined = library.create_set(view.parameters["set_name"], [view.cohort, *others])
+    return view.link("/cohorts", cohort=joined.name)
+
+
+ACTIONS = {"join": _join}
