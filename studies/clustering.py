@@ -12,6 +12,7 @@ from data.errors import InputError, counted
 from data.signatures import Signature
 from studies.cache import on_disk
 from studies.comparison import compared
+from studies.jobs import heavy_work
 from studies.memory import remembered
 from studies.selection import tumours
 
@@ -81,6 +82,7 @@ def obstacle(cohort: Cohort) -> str | None:
 
 
 @remembered
+@heavy_work()
 def _prepared(cohort: Cohort, settings: Settings) -> tuple[np.ndarray, Settings]:
     if reason := obstacle(cohort):
         raise InputError(reason)

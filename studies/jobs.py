@@ -1,14 +1,18 @@
 """Slow work in the background, keyed by its parameters so that a reloaded page finds it again."""
 
 import threading
+import traceback
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any
 from uuid import uuid4
+
+import pyarrow as pa
 
 # Results that are cached, or quick, are drawn at once and need no progress bar.
 QUICK_SECONDS = 0.15
@@ -16,6 +20,7 @@ QUICK_SECONDS = 0.15
 UNWATCHED_SECONDS = 3.0
 
 _lock = threading.RLock()
+_heavy = threading.Lock()
 _current: ContextVar["Job"] = ContextVar("job")
 
 
@@ -90,8 +95,14 @@ class Lane:
 
         def run(job: Job) -> Any:
             _current.set(job)
-            job.report(0)
-            return work(*arguments, progress=job.report)
+            try:
+                job.report(0)
+                return work(*arguments, progress=job.report)
+            except Exception as error:
+                traceback.clear_frames(error.__traceback__)  # They hold the job's matrices.
+                raise
+            finally:
+                _return_freed_memory()
 
         with _lock:
             if key not in self.jobs or not self.jobs[key].running:
@@ -119,7 +130,7 @@ class Lane:
 # Apart, so that no kind of work holds up another.
 analyses = Lane(kept=48, gives_way=True)
 long_analyses = Lane(kept=24, gives_way=True)
-drawing = Lane(kept=24, gives_way=True, workers=4)
+drawing = Lane(kept=24, gives_way=True, workers=3)
 reading = Lane(kept=1)  # A file once read is large.
 downloads = Lane(kept=100)
 training = Lane(kept=8)
@@ -130,6 +141,23 @@ def stop_if_cancelled() -> None:
     """For work that may be part of a job, but has no progress to report."""
     if job := _current.get(None):
         job.report(job.share_done)
+
+
+@contextmanager
+def heavy_work() -> Iterator[None]:
+    """Work on a whole matrix takes every core and much memory, so it is done in turn."""
+    with _heavy:
+        stop_if_cancelled()
+        try:
+            yield
+        finally:
+            _return_freed_memory()
+
+
+def _return_freed_memory() -> None:
+    """Allocators keep what each thread frees, which over many threads adds up to a gigabyte."""
+    for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
+        pool.release_unused()
 
 
 def _jobs_of(*lanes: Lane) -> list[Job]:

@@ -18,6 +18,7 @@ from data.markers import CHECKPOINTS, MARKERS
 from data.signatures import Signature
 from studies.comparison import compared
 from studies.features import FEWEST_SCORE_GENES, SCORES, bundled_score
+from studies.jobs import heavy_work
 from studies.selection import tumours
 
 FEWEST_SET_GENES = 5
@@ -40,6 +41,7 @@ class Landscape:
         )
 
 
+@heavy_work()
 def landscape(cohort: Cohort, gmt: Path | None = None, progress: Progress = unwatched) -> Landscape:
     samples = tumours(cohort).samples
     if len(samples) < FEWEST_IN_GROUP:

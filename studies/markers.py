@@ -1,7 +1,5 @@
 """Which genes differ between two groups of tumours? RankProd, calibrated and as published."""
 
-import threading
-
 import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control, mannwhitneyu
@@ -12,7 +10,7 @@ from data.cohort import Cohort
 from data.errors import InputError, listed
 from data.genes import symbols
 from data.histology import in_order
-from studies.jobs import stop_if_cancelled
+from studies.jobs import heavy_work
 from studies.memory import remembered, remembered_summary
 from studies.moves import Move, marker_genes
 from studies.selection import column_values, tumours
@@ -25,9 +23,6 @@ FEWEST_GENES_RANKED = 20
 COLUMNS = ["gene", "log2_fold_change", "p", "p_published", "fdr", "rp_up", "rp_down", "test"]
 
 Samples = tuple[str, ...]
-
-# One ranking uses every core and much memory, so several users take turns.
-_ranking = threading.Lock()
 
 
 def compare_groups(
@@ -85,18 +80,17 @@ def _complete(cohort: Cohort, samples: Samples) -> pd.DataFrame:
 
 
 @remembered
+@heavy_work()
 def _named_ranks(
     cohort: Cohort, samples: Samples, genes: tuple[int, ...]
 ) -> tuple[pd.DataFrame, rank_product.PairRanks]:
     """Kept, because it serves every way to split these samples."""
     if len(genes) > MOST_NAMED_GENES:
         raise InputError(f"Name at most {MOST_NAMED_GENES} genes, or choose all.")
-    with _ranking:
-        stop_if_cancelled()
-        log2 = _complete(cohort, samples)
-        rows = log2.index.get_indexer(list(dict.fromkeys(genes)))
-        rows = rows[rows >= 0]
-        return log2.iloc[rows], rank_product.pair_ranks(log2.to_numpy(), rows)
+    log2 = _complete(cohort, samples)
+    rows = log2.index.get_indexer(list(dict.fromkeys(genes)))
+    rows = rows[rows >= 0]
+    return log2.iloc[rows], rank_product.pair_ranks(log2.to_numpy(), rows)
 
 
 def _wilcoxon(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ from data.histology import NO_CALL
 from data.signatures import Signature, normal_lung_check
 from studies.calls import classify_anew
 from studies.comparison import compared
+from studies.jobs import heavy_work
 
 DRAWS, MOST_TUMOURS = 10, 1000
 NOISE, DROPOUT, READS, NORMAL_SHARES = (1, 2), (0.1, 0.3), (1_000_000, 100_000), (0.25, 0.5)
@@ -24,6 +25,7 @@ SEQUENCED = ("linear", "counts", "log2-counts", "log2")
 Damage = Callable[[np.random.Generator], np.ndarray]
 
 
+@heavy_work()
 def robustness(
     cohort: Cohort, context: Cohort, signature: Signature, progress: Progress = unwatched
 ) -> pd.DataFrame:

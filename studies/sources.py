@@ -12,6 +12,7 @@ from analytics.discriminant import without_source_effect
 from analytics.parallel import Progress, unwatched
 from data.cohort import Cohort
 from data.errors import InputError
+from studies.jobs import heavy_work
 from studies.library import separate_cohorts
 from studies.selection import tumours
 
@@ -58,6 +59,7 @@ class SourceEffect:
         )
 
 
+@heavy_work()
 def source_effect(first: Cohort, second: Cohort, progress: Progress = unwatched) -> SourceEffect:
     if len(separate_cohorts([first, second])) < len(first.parts) + len(second.parts):
         raise InputError("Choose two cohorts that do not overlap.")

@@ -1,0 +1,91 @@
+"""Slow pages, and pages of very many samples."""
+
+import json
+import threading
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from app import build_app
+from data import store
+from data.cohort import cohort_in_memory
+from data.example import example_cohort
+from pages import review, shell
+from pages.components.panels import panel
+from scripts.browser import wait_until_drawn
+from studies import jobs
+from studies.subgroups import saved_groups
+
+
+def simulated(name, size):
+    """The example's samples, drawn again with noise as new patients."""
+    source, generator = example_cohort(), np.random.default_rng(size)
+    drawn = generator.integers(len(source.samples), size=size)
+    names = pd.Index([f"SIM-{number}" for number in range(size)], name="sample")
+    log2 = source.expression().iloc[:, drawn].set_axis(names, axis=1)
+    log2 += generator.standard_normal(log2.shape, np.float32) / 2
+    samples = source.samples.iloc[drawn].set_axis(names).assign(patient=names)
+    samples["os_months"] *= generator.uniform(0.8, 1.2, size)
+    return cohort_in_memory(name, log2, samples, samples[[]], source.provenance)
+
+
+@pytest.fixture
+def draw():
+    with build_app().server.test_request_context():
+        yield lambda path, query="": json.dumps(shell.draw(path, query, None), default=repr)
+
+
+def test_a_slow_page_shows_progress_can_be_cancelled_and_is_drawn_once(draw, monkeypatch):
+    proceed, drawn = threading.Event(), []
+
+    def slow(view):
+        proceed.wait(20)
+        jobs.stop_if_cancelled()
+        drawn.append(view)
+        return [panel("Slow", "At last.")]
+
+    def job():
+        return next(reversed(jobs.drawing.jobs.values()))
+
+    monkeypatch.setattr(review, "render", slow)
+    assert "Computing" in draw("/review", "slow=1") and "Computing" in draw("/review", "slow=1")
+    jobs.cancel_or_forget(job().id)
+    assert "was cancelled" in draw("/review", "slow=1")
+    jobs.cancel_or_forget(job().id)
+    assert "Cancel" in draw("/review", "slow=1")
+    proceed.set()
+    job().wait(20)
+    assert all("At last." in draw("/review", "slow=1") for _ in range(2)) and len(drawn) == 1
+
+
+def test_plots_of_20000_samples_stay_light_and_the_lasso_takes_the_hidden_ones(page, site):
+    cohort = simulated("simulated many", 20_000)
+    store.save_cohort(cohort)
+    for path in (
+        "/?signature=c2dx",
+        "/evidence?signature=ne-panel",
+        "/sample",
+        "/survival",
+        "/groups",
+    ):
+        page.goto(site + path)
+        wait_until_drawn(page)
+        sizes = page.locator("figure").evaluate_all("all => all.map(f => f.dataset.figure.length)")
+        assert sizes and max(sizes) < 250_000, path
+        assert page.locator("figure .point").count() < 4000, path
+    area = page.locator("figure .nsewdrag").bounding_box()
+    page.mouse.move(area["x"] + 2, area["y"] + 2)
+    page.mouse.down()
+    for across, down in ((1.1, -0.1), (1.1, 1.1), (-0.1, 1.1)):
+        page.mouse.move(
+            area["x"] + across * area["width"], area["y"] + down * area["height"], steps=4
+        )
+    page.mouse.up()
+    tumours = (cohort.samples["tissue"] != "normal").sum()
+    expect(page.locator("#lassoed-count")).to_have_text(f"{tumours} chosen")
+    page.get_by_label("Name").fill("all")
+    page.get_by_role("button", name="Save the lassoed").click()
+    expect(page.get_by_text("1 saved group")).to_be_visible()
+    assert len(saved_groups()["all"]) == tumours
