@@ -1,6 +1,8 @@
 """Build the dashboard and serve it. `python app.py` serves with the defaults."""
 
+import ctypes
 import logging
+import platform
 import secrets
 import socket
 import sys
@@ -20,6 +22,7 @@ from pages import access, shell
 from studies import jobs
 
 DEFAULT_PORT = 8050
+M_ARENA_MAX = -8  # From glibc's malloc.h.
 PLOTLY_JS = f"/plotly-{plotly.__version__}.min.js"
 LARGEST_REQUEST_BYTES = 40 * 2**20  # An upload comes in smaller pieces.
 
@@ -50,6 +53,14 @@ def _listen(host: str, port: int | None) -> socket.socket:
         raise InputError(f"Cannot serve on {host}, port {port}: {error}") from error
 
 
+def _prepare_for_threads() -> None:
+    # A request gives up the interpreter lock at every read, and waits this long to get it back.
+    sys.setswitchinterval(0.0005)
+    if platform.libc_ver()[0] == "glibc":
+        # By default its threads get heaps of their own, each keeping up to 64 MB that was freed.
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+
+
 def serve(
     host: str = "127.0.0.1",
     port: int | None = None,
@@ -57,6 +68,7 @@ def serve(
     read_only: bool = False,
     needs_token: bool = True,
 ) -> None:
+    _prepare_for_threads()
     listener = _listen(host, port)
     token = secrets.token_urlsafe(16) if needs_token and not access.is_local(host) else ""
     server = waitress.create_server(
@@ -69,8 +81,6 @@ def serve(
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
     address += f"?token={token}" * bool(token)
     print(f"lungtype is at {address} (Ctrl+C stops it)", flush=True)
-    # A request gives up the interpreter lock at every read, and waits this long to get it back.
-    sys.setswitchinterval(0.0005)
     threading.Thread(target=shell.warm_up, daemon=True).start()
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

@@ -30,9 +30,10 @@ def drawn_or_job(view: View, draw: Callable[[View], list[Component]]) -> list | 
     key, app = _state(view), current_app.app_context()
 
     def work(progress: Progress) -> str:
+        own = View(view.path, dict(view.parameters), view.library)  # The frame changes its view.
         with app:
-            text = to_json_plotly(draw(view))
-        if not view.is_live and len(text) <= KEPT_BYTES:
+            text = to_json_plotly(draw(own))
+        if not own.is_live and len(text) <= KEPT_BYTES:
             with _lock:
                 _drawn[key] = text
         return text

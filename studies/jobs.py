@@ -130,7 +130,7 @@ class Lane:
 # Apart, so that no kind of work holds up another.
 analyses = Lane(kept=48, gives_way=True)
 long_analyses = Lane(kept=24, gives_way=True)
-drawing = Lane(kept=24, gives_way=True, workers=3)
+drawing = Lane(kept=24, gives_way=True, workers=8)
 reading = Lane(kept=1)  # A file once read is large.
 downloads = Lane(kept=100)
 training = Lane(kept=8)
@@ -155,7 +155,7 @@ def heavy_work() -> Iterator[None]:
 
 
 def _return_freed_memory() -> None:
-    """Allocators keep what each thread frees, which over many threads adds up to a gigabyte."""
+    """Allocators keep what is freed. Arrow's system pool is the one that NumPy uses too."""
     for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
         pool.release_unused()
 

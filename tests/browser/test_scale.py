@@ -28,7 +28,9 @@ def simulated(name, size):
     log2 += generator.standard_normal(log2.shape, np.float32) / 2
     samples = source.samples.iloc[drawn].set_axis(names).assign(patient=names)
     samples["os_months"] *= generator.uniform(0.8, 1.2, size)
-    return cohort_in_memory(name, log2, samples, samples[[]], source.provenance)
+    return cohort_in_memory(
+        name, log2, samples, source.original.iloc[drawn].set_axis(names), source.provenance
+    )
 
 
 @pytest.fixture
