@@ -84,6 +84,7 @@ def time_commands(home: Path, folder: Path, names: dict[str, list[str]]) -> None
 
 
 def time_cells(folder: Path, generator: np.random.Generator) -> None:
+    shutil.rmtree(folder / "cells", ignore_errors=True)
     write_cells(path := folder / "cells.h5ad", CELLS, generator)
     lines = (f"import {shlex.quote(str(path))} --name cells", "cells cells --per cell")
     (reading, memory), (calling, _) = (run(folder / "cells", line) for line in lines)
