@@ -197,10 +197,10 @@ class _StoredFile:
             if "Out of Memory" in reason:
                 raise OSError(f"A cohort could not be read: {reason}") from error
             what = f"The cohort {self.cohort.name!r}" if self.content_id else "A cohort"
-            self.problem = (
-                f"{damaged(self.path, what)} ({reason.replace(str(self.path), '')[:120]})"
-            )
-            raise ChangedError(self.problem) from error
+            problem = f"{damaged(self.path, what)} ({reason.replace(str(self.path), '')[:120]})"
+            # A set may still hold this object from before the file's time stamp changed.
+            _stored_file(self.path, identity(self.path)).problem = problem
+            raise ChangedError(problem) from error
 
     def _read_expression(
         self, samples: pd.Index, genes: Sequence[int] | None, columns: np.ndarray

@@ -116,7 +116,7 @@ def label_room(labels: Iterable[str]) -> int:
 def _legend_room(traces: list[dict]) -> int:
     """Pixels for a legend beyond two lines, in a figure of half the page's width."""
     names = [trace["name"] for trace in traces if "name" in trace and trace.get("showlegend", True)]
-    in_line = max(440 // (40 + 6 * max(map(len, names), default=0)), 1)
+    in_line = max(420 // (45 + 7 * max(map(len, names), default=0)), 1)
     return 19 * max(-(-len(names) // in_line) - 2, 0)
 
 

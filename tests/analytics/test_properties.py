@@ -147,7 +147,7 @@ def test_the_rank_product_equals_ranking_every_pair(generator, genes, in_first, 
 def test_each_draw_equals_scipys_ward_tree(generator, samples, genes, largest_k):
     values = z_scores(generator.normal(size=(samples, genes)))
     draws = seeded_draws(samples, genes, int(generator.integers(99)))
-    labels = cluster_draws(values, draws, 3, largest_k)
+    labels = cluster_draws(values, draws, 3, largest_k).labels
     for draw, (drawn, dropped) in enumerate(zip(*draws(range(3)), strict=True)):
         distances = pdist(np.delete(values[drawn], dropped, axis=1), "correlation")
         tree = hierarchy.linkage(np.sqrt(distances), "ward")

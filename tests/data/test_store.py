@@ -14,7 +14,7 @@ from data.importing import load_cohort
 from data.inputs import Files
 from scripts.browser import dashboard
 from scripts.visitor import Visitor
-from studies.library import remap
+from studies.library import open_library, remap
 
 
 @pytest.fixture
@@ -135,3 +135,17 @@ def test_a_file_that_windows_holds_for_a_moment_is_still_replaced(small, monkeyp
     monkeypatch.setattr(Path, "replace", busy)
     store.save_cohort(small("a"))
     assert not refusals and len(store.read_store()[0]) == 1
+
+
+def test_damage_met_through_a_set_leaves_its_cohort_out(small, home):
+    for name in "ab":
+        store.save_cohort(small(name, "64" if name == "a" else "128"))
+    store.save_set("both", ["a", "b"])
+    both = open_library().find("both")
+    path = home / "cohorts" / store.file_name("a", ".duckdb")
+    path.write_bytes(path.read_bytes()[:5000])
+    with pytest.raises(ChangedError, match="'a' is damaged"):
+        both.expression()
+    library = open_library()
+    assert [cohort.name for cohort in library.cohorts] == ["b"]
+    assert "'a' is damaged" in library.problems[0]
