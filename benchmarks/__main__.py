@@ -18,6 +18,7 @@ from benchmarks.pages import PAGES, time_pages
 from benchmarks.timing import MemoryWatch, print_row
 from benchmarks.users import time_users
 from scripts.browser import chromium, serving, wait_until_drawn
+from scripts.public_cohorts import store_all
 from studies.library import open_library
 
 PARTS = ["small", "large", "pages", "users", "commands", "heavy"]
@@ -57,7 +58,7 @@ def time_store(size: str, folder: Path, parts: list[str], seed: int) -> None:
     if not home.exists() and is_large:
         stores.fill_with_simulated_cohorts(stores.uneven_sizes(100, 100_000, generator), generator)
     elif not home.exists():
-        stores.fill_with_public_cohorts()
+        store_all()
     names = [cohort.name for cohort in open_library().cohorts]
     pair = ["simulated 3", "simulated 4"] if is_large else ["TCGA-LUAD", "TCGA-LUSC"]
     cohort = "simulated 2" if is_large else "TCGA lung"

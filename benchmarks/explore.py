@@ -13,6 +13,7 @@ import numpy as np
 
 from benchmarks.pages import visit
 from benchmarks.stores import fill_with_simulated_cohorts, random_genes
+from benchmarks.timing import print_row
 from scripts.browser import chromium, dashboard, wait_until_drawn
 
 COHORTS, SAMPLES, GOAL_MS = 50, 200, 500
@@ -29,11 +30,11 @@ def main() -> None:
             time.sleep(5)  # The server imports its libraries after it is ready.
             page.goto(f"{address}/explore?show=survival")
             wait_until_drawn(page)
-            print("| view | first screen | all figures | of goal |")
+            print_row("view", "first screen", "all figures", "of goal")
             for view in ("types", "normal", "correlation", "survival"):
                 times = [visit(page, f"/explore?show={view}&gene={next(genes)}") for _ in range(9)]
                 screen, whole = map(median, zip(*times, strict=True))
-                print(f"| {view} | {screen:.0f} ms | {whole:.0f} ms | {whole / GOAL_MS:.2f} |")
+                print_row(view, f"{screen:.0f} ms", f"{whole:.0f} ms", f"{whole / GOAL_MS:.2f}")
 
 
 if __name__ == "__main__":

@@ -10,14 +10,9 @@ from data import store
 from data.cohort import Cohort, cohort_in_memory
 from data.cohort_sets import join_cohorts
 from data.genes import symbols
-from scripts.public_cohorts import REQUESTS, public_cohort
+from scripts.public_cohorts import public_cohort
 
 LARGEST_COHORTS = [5000, 2000]
-
-
-def fill_with_public_cohorts() -> None:
-    for name in REQUESTS:
-        store.save_cohort(public_cohort(name))
 
 
 def uneven_sizes(cohorts: int, samples: int, generator: np.random.Generator) -> list[int]:
@@ -31,10 +26,10 @@ def fill_with_simulated_cohorts(sizes: list[int], generator: np.random.Generator
     tcga = join_cohorts("TCGA", (public_cohort("TCGA-LUAD"), public_cohort("TCGA-LUSC")))
     for number, size in enumerate(sizes, start=1):
         source = tcga if number % 10 else public_cohort("gse29016")
-        store.save_cohort(_resampled(f"simulated {number}", source, size, generator))
+        store.save_cohort(resampled(f"simulated {number}", source, size, generator))
 
 
-def _resampled(name: str, source: Cohort, size: int, generator: np.random.Generator) -> Cohort:
+def resampled(name: str, source: Cohort, size: int, generator: np.random.Generator) -> Cohort:
     """Real samples drawn with noise, as new patients."""
     drawn = generator.integers(len(source.samples), size=size)
     names = pd.Index([f"SIM-{number}" for number in range(1, size + 1)], name="sample")

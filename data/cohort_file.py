@@ -236,8 +236,9 @@ class _StoredFile:
 
 
 def _only(genes: Sequence[int] | None) -> str:
-    listed = None if genes is None else ", ".join(str(int(gene)) for gene in [0, *genes])
-    return f"WHERE entrez IN ({listed})" if listed else ""
+    if genes is None:
+        return ""
+    return f"WHERE entrez IN ({', '.join(str(int(gene)) for gene in [0, *genes])})"
 
 
 @lru_cache(maxsize=1024)

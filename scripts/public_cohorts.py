@@ -66,6 +66,10 @@ def public_cohort(name: str) -> Cohort:
     return load_cohort(*REQUESTS[name])
 
 
-if __name__ == "__main__":
+def store_all() -> None:
     for request in REQUESTS.values():
         store.save_cohort(load_cohort(*request), replace=True)
+
+
+if __name__ == "__main__":
+    store_all()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import tomli_w
 
-from data.errors import InputError
+from data.errors import InputError, check_version
 from data.genes import find_gene, symbols
 from data.histology import GROUPS, TYPE_NAMES, members
 from data.saved import FORMAT_VERSION
@@ -55,8 +55,7 @@ def read_signature(path: Path) -> dict:
         )
     try:
         record = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        if record.pop("format_version", FORMAT_VERSION) > FORMAT_VERSION:
-            raise InputError(f"{path.name} was saved by a newer lungtype. Upgrade to open it.")
+        check_version(record.pop("format_version", FORMAT_VERSION), FORMAT_VERSION, path)
         for step in record.get("steps", []):
             step["pairs"] = [
                 [_gene(side.strip()) for side in pair.split(">")] for pair in step["pairs"]

@@ -4,33 +4,18 @@ import json
 import threading
 
 import numpy as np
-import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from app import build_app
+from benchmarks.stores import resampled
 from data import store
-from data.cohort import cohort_in_memory
 from data.example import example_cohort
 from pages import review, shell
 from pages.components.panels import panel
 from scripts.browser import wait_until_drawn
 from studies import jobs
 from studies.subgroups import saved_groups
-
-
-def simulated(name, size):
-    """The example's samples, drawn again with noise as new patients."""
-    source, generator = example_cohort(), np.random.default_rng(size)
-    drawn = generator.integers(len(source.samples), size=size)
-    names = pd.Index([f"SIM-{number}" for number in range(size)], name="sample")
-    log2 = source.expression().iloc[:, drawn].set_axis(names, axis=1)
-    log2 += generator.standard_normal(log2.shape, np.float32) / 2
-    samples = source.samples.iloc[drawn].set_axis(names).assign(patient=names)
-    samples["os_months"] *= generator.uniform(0.8, 1.2, size)
-    return cohort_in_memory(
-        name, log2, samples, source.original.iloc[drawn].set_axis(names), source.provenance
-    )
 
 
 @pytest.fixture
@@ -63,7 +48,7 @@ def test_a_slow_page_shows_progress_can_be_cancelled_and_is_drawn_once(draw, mon
 
 
 def test_plots_of_20000_samples_stay_light_and_the_lasso_takes_the_hidden_ones(page, site):
-    cohort = simulated("simulated many", 20_000)
+    cohort = resampled("simulated many", example_cohort(), 20_000, np.random.default_rng(0))
     store.save_cohort(cohort)
     for path in (
         "/?signature=c2dx",
