@@ -27,7 +27,7 @@ SECTIONS: dict[str, list[tuple[str, dict[str, str]]]] = {
     "cohort": [("evidence", {}), ("concordance", {})],
     "hypothesis": [("explore", {"show": "all"})],
 }
-ONLY_ON_SCREEN = {"toolbar", "save", "changing", "onward"}
+ONLY_ON_SCREEN = {"toolbar", "save", "changing", "onward", "paging"}
 MOST_ROWS = 100
 
 
@@ -125,7 +125,8 @@ def _grid_markup(grid: dict) -> str:
     columns, rows = grid["columnDefs"], grid["rowData"]
     table = pd.DataFrame(rows[:MOST_ROWS], columns=[column["field"] for column in columns])
     table = table.fillna("").set_axis([column["headerName"] for column in columns], axis=1)
-    rest = f"<p>And {len(rows) - MOST_ROWS:,} more rows.</p>" * (len(rows) > MOST_ROWS)
+    left_out = grid["dashGridOptions"]["context"]["all_rows"] - len(table)
+    rest = f"<p>And {left_out:,} more rows.</p>" * (left_out > 0)
     return table.to_html(index=False, border=0) + rest
 
 

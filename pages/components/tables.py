@@ -92,9 +92,10 @@ def long_table(
             "animateRows": False,
             "enableBrowserTooltips": True,
             "suppressContentVisibilityAuto": True,
+            "context": {"all_rows": len(table)},  # For a report, which says how many it left out.
         },
         style={"height": 48 + ROW_HEIGHT * max(min(len(table), rows_shown), 1)},
     )
     cut = f"The first {len(rows):,} of {len(table):,} rows. The CSV has them all."
-    rest = html.Small(cut, className="aside") if len(rows) < len(table) else None
+    rest = html.Small(cut, className="aside paging") if len(rows) < len(table) else None
     return html.Div([grid, csv_link(view, name, table), rest], className="table")
